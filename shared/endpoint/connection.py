@@ -1,0 +1,123 @@
+"""Where the endpoint is, and HTTP to it. Nothing here reads an `OPENAI_*` variable."""
+
+import asyncio
+import base64
+import ipaddress
+import json
+import logging
+from collections.abc import Mapping
+from contextlib import aclosing, closing
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+import httpx2
+
+from shared.deadline import call_within
+from shared.errors import ConfigError
+from shared.profiles import Profile
+from shared.redaction import redact, register_secret
+
+Client = TypeVar("Client", httpx2.Client, httpx2.AsyncClient)
+CONNECT_SECONDS = 10
+
+
+@dataclass(eq=False)
+class Endpoint:
+    url: httpx2.URL = field(repr=False)
+    key: str = field(repr=False)
+    profile: Profile
+    timeout: float
+    url_source: str
+    key_source: str
+    # Optional request fields that a model has refused, as (model, field).
+    refused_fields: set[tuple[str, str]] = field(default_factory=set, repr=False)
+
+    def __post_init__(self) -> None:
+        self._authorization = f"Bearer {self.key}" if self.key else ""
+        if self.url.userinfo:
+            login = base64.b64encode(f"{self.url.username}:{self.url.password}".encode()).decode()
+            self._authorization = f"Basic {login}"
+            self.key_source = f"the login inside {self.url_source}, sent instead of a key"
+            register_secret(login)
+        self._secrets = (self.key, self.url.password or self.url.username)
+        for secret in (*self._secrets, *self.url.params.values()):
+            register_secret(secret)
+        for name in ("httpx2", "httpcore2.http11"):  # they log URLs and response headers
+            logging.getLogger(name).addFilter(_redact_record)
+        self._async_clients: dict[asyncio.AbstractEventLoop, httpx2.AsyncClient] = {}
+
+    @property
+    def address(self) -> str:
+        """The URL without its credentials."""
+        return str(self.url.copy_with(userinfo=b"", query=None)).rstrip("/")
+
+    def redact(self, text: str) -> str:
+        return redact(text, *self._secrets)
+
+    def request(
+        self, path: str, body: object = None, headers: Mapping[str, str] | None = None
+    ) -> httpx2.Request:
+        own = {"Content-Type": "application/json", "User-Agent": "deep-agents-course"}
+        if self._authorization:
+            own["Authorization"] = self._authorization
+        content = json.dumps(body, ensure_ascii=False, separators=(",", ":"))
+        timeout = httpx2.Timeout(self.timeout, connect=min(self.timeout, CONNECT_SECONDS))
+        return httpx2.Request(
+            "GET" if body is None else "POST",
+            self.address + path,
+            params=self.url.params or None,
+            headers={**own, **(headers or {})},
+            content=None if body is None else content.encode(errors="replace"),
+            extensions={"timeout": timeout.as_dict()},
+        )
+
+    # A read timeout starts again at every byte, so the wait for the headers has its own limit.
+    def send(self, request: httpx2.Request) -> closing[httpx2.Response]:
+        client = self._client
+        return closing(call_within(self.timeout, lambda: client.send(request, stream=True)))
+
+    async def asend(self, request: httpx2.Request) -> aclosing[httpx2.Response]:
+        async with asyncio.timeout(self.timeout):
+            return aclosing(await self._async_client().send(request, stream=True))
+
+    @cached_property
+    def _client(self) -> httpx2.Client:
+        return self._new_client(httpx2.Client)
+
+    def _async_client(self) -> httpx2.AsyncClient:
+        # Pooled connections die with their event loop, and `asyncio.run` makes a new one each time.
+        loop = asyncio.get_running_loop()
+        if loop not in self._async_clients:
+            for closed in [each for each in list(self._async_clients) if each.is_closed()]:
+                self._async_clients.pop(closed, None)
+            self._async_clients[loop] = self._new_client(httpx2.AsyncClient)
+        return self._async_clients[loop]
+
+    def _new_client(self, kind: type[Client]) -> Client:
+        # Given a transport, the client ignores proxy variables and still honours SSL_CERT_FILE.
+        limits = httpx2.Limits(max_connections=None, max_keepalive_connections=32)
+        transport: Any = (
+            httpx2.HTTPTransport if kind is httpx2.Client else httpx2.AsyncHTTPTransport
+        )
+        direct = transport(limits=limits) if is_loopback(self.url.host) else None
+        try:
+            return kind(transport=direct, limits=limits, follow_redirects=True)
+        except (ValueError, httpx2.InvalidURL):
+            raise ConfigError(
+                "A proxy variable (HTTP_PROXY, HTTPS_PROXY, ALL_PROXY or NO_PROXY) is not usable. "
+                "A proxy's URL starts with http://, https:// or socks5://."
+            ) from None
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+    return address.is_loopback or address.is_unspecified
+
+
+def _redact_record(record: logging.LogRecord) -> bool:
+    record.msg, record.args = redact(record.getMessage()), ()
+    return True

@@ -1,0 +1,135 @@
+"""Translate what went wrong into LangChain's model errors, each with the cause and the fix."""
+
+import json
+import re
+from collections.abc import Iterator
+
+import httpx2
+from langchain_core import exceptions as lc
+
+from shared.endpoint.connection import Endpoint
+from shared.endpoint.overflow import is_overflow
+from shared.profiles import PROFILES
+
+PROBE = "`python -m p02_quickstart.probe`"
+TOOL_PARSER = (
+    "Use a model trained for tools, and turn on the server's tool parser (vLLM: "
+    "--enable-auto-tool-choice --tool-call-parser NAME; llama.cpp: --jinja)."
+)
+OVERFLOW_FIX = "Set DEEPAGENT_MAX_INPUT_TOKENS to the model's real window, or send less."
+# Other fields may echo the request, whose words must not decide the kind of error.
+_TELLING_FIELDS = (
+    *("error", "errors", "message", "msg", "error_msg", "detail", "loc", "base_resp", "status_msg"),
+    *("metadata", "raw", "code", "type", "error_type", "param"),
+)
+_UNKNOWN_MODEL = re.compile(
+    r"model.{0,80}(not.found|not.exist|n't exist)|(unknown|invalid|no such|not a valid) model\b"
+    r"|模型不存在|无可用渠道",
+    re.IGNORECASE,
+)
+
+
+class BadReplyError(lc.ModelError):
+    """The endpoint reported success, but what it sent is not an answer."""
+
+
+def is_page(body: object) -> bool:
+    return isinstance(body, str) and body.startswith("<")
+
+
+def parse(text: str) -> object:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError:
+        return text
+
+
+def server_words(body: object, endpoint: Endpoint) -> str:
+    """What the server said, on one short line and without secrets."""
+    if is_page(body):
+        title = re.search(r"<title>(.{0,200}?)</title>", str(body), re.IGNORECASE)
+        body = f"an HTML page{f' titled {title[1]}' if title else ''}"
+    text = " | ".join(dict.fromkeys(_strings(body))) or json.dumps(body, ensure_ascii=False)
+    return " ".join(endpoint.redact(text[:100_000]).split())[:600]
+
+
+def refusal(status: int, body: object, endpoint: Endpoint, model: str) -> lc.ModelError:
+    """The error for a failure that the server reported, inside HTTP 200 too."""
+    words = server_words(body, endpoint)
+    said = f"(HTTP {status}: {words})"
+    if status == 200 and (inner := re.search(r"\| ([45]\d\d)\b", words)):
+        status = int(inner[1])
+    if is_overflow(status, words):
+        return lc.ContextOverflowError(
+            f"The context is too long for {model} {said}. {OVERFLOW_FIX}"
+        )
+    if status in (401, 403):
+        kind = lc.ModelAuthenticationError if status == 401 else lc.ModelPermissionDeniedError
+        return kind(
+            f"{endpoint.address} refused the key {said}. Check that these belong together: "
+            f"the key is from {endpoint.key_source}; the URL is from {endpoint.url_source}."
+        )
+    if cure := _cure(words, endpoint):
+        return lc.ModelInvalidRequestError(f"The endpoint refused the request {said}. {cure}")
+    if _UNKNOWN_MODEL.search(words) or (status == 404 and re.search(r"\bmodel\b", words, re.I)):
+        return lc.ModelNotFoundError(
+            f"The endpoint has no model {model} {said}. {PROBE} lists its models; "
+            "put one in DEEPAGENT_MODEL, or in the variable of the role."
+        )
+    if status == 402 or "insufficient_quota" in words:
+        return lc.ModelPermissionDeniedError(f"The account is out of credit {said}. Top it up.")
+    if status == 429:
+        return lc.ModelRateLimitError(
+            f"The endpoint is limiting the request rate {said}. Wait, or run fewer calls at once."
+        )
+    if status in (404, 405) or (status < 500 and is_page(body)):
+        return lc.ModelNotFoundError(
+            f"{endpoint.address} is not a Chat Completions API {said}. "
+            f"Check {endpoint.url_source}: it usually ends in /v1."
+        )
+    if status >= 500 or status in (200, 408, 409):
+        return lc.ModelAPIError(
+            f"The endpoint failed {said}. Try again later, or check the server behind "
+            f"{endpoint.url_source}."
+        )
+    return lc.ModelInvalidRequestError(
+        f"The endpoint refused the request {said}. {PROBE} shows what it supports."
+    )
+
+
+def lost_connection(error: Exception, endpoint: Endpoint) -> lc.ModelError:
+    if isinstance(error, TimeoutError | httpx2.ReadTimeout | httpx2.WriteTimeout):
+        return lc.ModelTimeoutError(
+            f"{endpoint.address} timed out: no complete reply within {endpoint.timeout:g} s. "
+            f"Check {endpoint.url_source}, or raise DEEPAGENT_TIMEOUT for a slow model."
+        )
+    cause = endpoint.redact(str(error) or type(error).__name__)
+    return lc.ModelConnectionError(
+        f"The connection to {endpoint.address} failed ({cause}). "
+        f"Check {endpoint.url_source}, that the server is running, and any proxy variables."
+    )
+
+
+def _cure(words: str, endpoint: Endpoint) -> str | None:
+    if re.search(r"enable-auto-tool-choice|--jinja|not support tools|support tool use", words):
+        return TOOL_PARSER
+    for profile in PROFILES.values():
+        if profile.cures and re.search(profile.cures, words, re.IGNORECASE):
+            steps = [f"set DEEPAGENT_PROVIDER_PROFILE={profile.name}"] * (
+                profile != endpoint.profile
+            )
+            if any(field in words for field in profile.thinking_off if field != "thinking"):
+                steps.append("call build_model(disable_thinking=True)")
+            return f"To cure it, {' and '.join(steps)}." if steps else None
+    return None
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, dict):
+        for name in _TELLING_FIELDS:
+            yield from _strings(value.get(name))
+    elif isinstance(value, list):
+        for item in value:
+            yield from _strings(item)
+    elif value:
+        yield str(value)

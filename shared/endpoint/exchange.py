@@ -1,0 +1,228 @@
+"""One model call as a series of attempts. It does no I/O, so sync and async share it."""
+
+import json
+import random
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import httpx2
+from langchain_core import exceptions as lc
+from langchain_core.messages import (
+    AIMessage,
+    AIMessageChunk,
+    BaseMessage,
+    HumanMessage,
+    ToolMessage,
+    UsageMetadata,
+)
+from langchain_core.messages.ai import add_usage
+from langchain_core.messages.tool import tool_call, tool_call_chunk
+from langchain_core.outputs import ChatGenerationChunk
+from langchain_core.utils.json import parse_json_markdown
+
+from shared.endpoint.connection import Endpoint
+from shared.endpoint.errors import OVERFLOW_FIX, BadReplyError, lost_connection
+from shared.endpoint.reply import Reply
+from shared.endpoint.request import shape_messages
+from shared.tokens import count_request
+
+PROVIDER = "openai-compatible"
+MAX_CORRECTIONS = 2
+FIRST_PAUSE = 0.5
+LONGEST_PAUSE = 60
+# The answer is as good without these, so a server that refuses one by name is not sent it again.
+_OPTIONAL_FIELDS = ("temperature", "stream_options", "parallel_tool_calls")
+
+
+class Exchange:
+    def __init__(
+        self,
+        endpoint: Endpoint,
+        messages: Sequence[BaseMessage],
+        options: dict[str, Any],
+        *,
+        retries: int,
+        window: int,
+        can_force: bool,
+    ) -> None:
+        self._endpoint, self._messages, self._options = endpoint, list(messages), options
+        self._retries, self._window = retries, window
+        self._headers = options.pop("extra_headers", None)
+        self._parses = isinstance(options.get("response_format"), dict)
+        self._model, self._streamed = options["model"], options.get("stream", False)
+        self._tools = [
+            tool.get("function", {}).get("name", "") for tool in options.get("tools", [])
+        ]
+        choice = options.get("tool_choice")
+        self._wanted = [choice["function"]["name"]] if isinstance(choice, dict) else []
+        self._wanted += self._tools if choice == "required" else []
+        if self._wanted and not can_force:
+            del options["tool_choice"]
+            self._messages.append(self._demand_call())
+        self._failures = self._corrections = 0
+        self._usage: UsageMetadata | None = None
+        self._response: httpx2.Response | None = None
+        self._shown = self._finished = False
+        self._error: lc.ModelError | None = None
+        self._pause = 0.0
+
+    def attempts(self) -> Iterator[tuple[float, httpx2.Request]]:
+        """Yield (seconds to wait, request) until there is an answer."""
+        while not self._finished:
+            if self._error:
+                # Raised here and not where it was caught: the original holds the request's key.
+                self._error.usage = self._usage  # type: ignore[attr-defined]
+                raise self._error
+            yield self._pause, self._request()
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """Catch the failure of one attempt, and decide whether another follows."""
+        self._response, self._pause = None, 0
+        try:
+            yield
+        except lc.ModelError as error:
+            self._failed(error)
+        except (httpx2.RequestError, TimeoutError) as error:
+            self._failed(lost_connection(error, self._endpoint))
+
+    def start(self, response: httpx2.Response) -> Reply:
+        self._response = response
+        self._reply = Reply(response.status_code, self._endpoint, self._model)
+        return self._reply
+
+    def feed(self, data: bytes) -> Iterator[ChatGenerationChunk]:
+        return self._show(self._reply.feed(data))
+
+    def finish(self) -> Iterator[ChatGenerationChunk]:
+        reply = self._reply
+        yield from self._show(reply.close())
+        if reply.usage:
+            self._usage = add_usage(self._usage, reply.usage) if self._usage else reply.usage
+        reply.check(self._tools, streamed=self._streamed)
+        reply.calls.make_ids_unique(
+            {each.tool_call_id for each in self._messages if isinstance(each, ToolMessage)}
+        )
+        broken = any(call.arguments() is None or not call.name for call in reply.calls)
+        if reply.cut_off or broken:
+            self._correct(
+                _rejection(reply),
+                "kept sending tool calls that were cut off or malformed, and none was run. "
+                "Raise DEEPAGENT_MAX_OUTPUT_TOKENS, or use a stronger model.",
+            )
+        elif self._wanted and not any(call.name in self._wanted for call in reply.calls):
+            self._correct(
+                [AIMessage(reply.text), self._demand_call()],
+                "did not make the tool call that tool_choice requires. Use a stronger model.",
+            )
+        else:
+            self._finished = True
+            yield self._last_chunk(reply)
+
+    def _request(self) -> httpx2.Request:
+        refused = self._endpoint.refused_fields
+        body = {k: v for k, v in self._options.items() if (self._model, k) not in refused}
+        body["messages"] = shape_messages(self._messages, self._endpoint.profile)
+        if self._endpoint.profile.truncates_silently and count_request(body) > self._window:
+            raise lc.ContextOverflowError(
+                f"The request is larger than {self._window} tokens, and this server would drop "
+                f"part of it without saying so. {OVERFLOW_FIX}"
+            )
+        self._sent = set(body)
+        return self._endpoint.request("/chat/completions", body, self._headers)
+
+    def _show(self, chunks: Iterator[AIMessageChunk]) -> Iterator[ChatGenerationChunk]:
+        try:
+            for chunk in chunks:
+                if self._streamed:
+                    self._shown = True
+                    yield ChatGenerationChunk(message=chunk)
+        except (ValueError, TypeError, AttributeError, LookupError) as error:
+            cause = self._endpoint.redact(str(error))
+            raise BadReplyError(
+                f"The reply cannot be read as Chat Completions: {cause}. "
+                f"Try again, and check {self._endpoint.url_source}."
+            ) from None
+
+    def _failed(self, error: lc.ModelError) -> None:
+        status = self._response.status_code if self._response else None
+        named = [field for field in _OPTIONAL_FIELDS if field in self._sent and field in str(error)]
+        if named and status in (400, 422) and isinstance(error, lc.ModelInvalidRequestError):
+            self._endpoint.refused_fields.update((self._model, field) for field in named)
+            return
+        # After a 200 the server has done paid work, unless the connection itself broke.
+        transient = status != 200 or isinstance(error, lc.ModelConnectionError)
+        self._pause = max(self._retry_after(), FIRST_PAUSE * 2**self._failures)
+        self._failures += 1
+        exhausted = self._failures > self._retries or self._pause > LONGEST_PAUSE
+        if exhausted or not (error.is_retryable and transient) or (self._shown and status == 200):
+            error.__context__ = None
+            self._error = error
+        self._pause *= random.uniform(1, 1.25)
+
+    def _retry_after(self) -> float:
+        header = self._response.headers.get("retry-after", "") if self._response else ""
+        return float(header) if re.fullmatch(r"\d+(\.\d+)?", header) else 0
+
+    def _correct(self, feedback: list[BaseMessage], complaint: str) -> None:
+        """Tell the model and ask again. The failed turn never reaches the stored history."""
+        self._corrections += 1
+        if self._corrections > MAX_CORRECTIONS:
+            raise BadReplyError(f"In {self._corrections} tries, {self._model} {complaint}")
+        self._messages += feedback
+
+    def _demand_call(self) -> HumanMessage:
+        return HumanMessage(f"Reply with a call to the tool {' or '.join(self._wanted)}.")
+
+    def _last_chunk(self, reply: Reply) -> ChatGenerationChunk:
+        extra = _reasoning_of(reply)
+        if self._streamed:
+            extra.pop("reasoning_content", None)
+        if self._parses:  # where `with_structured_output` looks; it validates the object itself
+            with suppress(ValueError):
+                parsed = parse_json_markdown(reply.text, parser=json.loads)
+                extra |= {"parsed": parsed} if isinstance(parsed, dict) else {}
+        message = AIMessageChunk(
+            content="" if self._streamed else reply.text,
+            additional_kwargs=extra,
+            tool_call_chunks=[
+                tool_call_chunk(
+                    name=call.name, args=json.dumps(call.arguments()), id=call.id, index=n
+                )
+                for n, call in enumerate(reply.calls)
+            ],
+            usage_metadata=self._usage,
+            response_metadata={**reply.metadata, "model_provider": PROVIDER},
+            chunk_position="last",
+        )
+        return ChatGenerationChunk(
+            message=message, generation_info={"finish_reason": reply.finish_reason}
+        )
+
+
+def _reasoning_of(reply: Reply) -> dict[str, Any]:
+    fields = {"reasoning_content": reply.reasoning, "reasoning_details": reply.reasoning_details}
+    return {name: value for name, value in fields.items() if value}
+
+
+def _rejection(reply: Reply) -> list[BaseMessage]:
+    calls, results = [], []
+    for call in reply.calls:
+        if reply.cut_off:
+            why = "your reply was cut off by the output limit. Call it again with less content."
+        elif call.arguments() is None or not call.name:
+            why = (
+                f"it needs a name and a valid JSON object, but got {call.text[:200]!r}. Try again."
+            )
+        else:
+            why = "another call in the same reply was malformed. Send it again."
+        calls.append(
+            tool_call(name=call.name or "unknown", args=call.arguments() or {}, id=call.id)
+        )
+        results.append(ToolMessage(f"Error: this call was not run: {why}", tool_call_id=call.id))
+    return [
+        AIMessage(reply.text, tool_calls=calls, additional_kwargs=_reasoning_of(reply)),
+        *results,
+    ]

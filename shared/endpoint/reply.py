@@ -1,0 +1,168 @@
+"""Read one reply, plain or streamed: repair what is unambiguous and refuse the rest."""
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from langchain_core import exceptions as lc
+from langchain_core.messages import AIMessageChunk, UsageMetadata
+
+from shared.endpoint.body import Body
+from shared.endpoint.connection import Endpoint
+from shared.endpoint.errors import TOOL_PARSER, BadReplyError, parse, refusal, server_words
+from shared.endpoint.text import ThinkSplitter, is_written_call, split_unopened_think
+from shared.endpoint.tool_calls import ToolCalls
+
+_FINISHED = {"stop", "tool_calls", "function_call", "tool_use", "end_turn", "stop_sequence"}
+_FINISHED |= {"eos", "eos_token", "end", "normal", "complete", "completed"}
+_CUT_OFF = {"length", "max_tokens", "max_output_tokens", "model_length"}
+_FILTERED = {"content_filter", "sensitive", "safety", "recitation", "refusal"}
+
+
+class Reply:
+    """A plain reply is read as a stream of one event, so both take the same checks."""
+
+    def __init__(self, status: int, endpoint: Endpoint, model: str) -> None:
+        self.status, self._endpoint, self._model = status, endpoint, model
+        self.calls = ToolCalls()
+        self.usage: UsageMetadata | None = None
+        self.finish_reason = ""
+        self.metadata: dict[str, Any] = {"model_name": model}
+        self.text = self.reasoning = ""
+        self.reasoning_details: list[dict[str, Any]] = []
+        self._refusal = ""
+        self._body = Body(endpoint.timeout)
+        self._think = ThinkSplitter()
+
+    @property
+    def cut_off(self) -> bool:
+        return self.finish_reason in _CUT_OFF
+
+    @property
+    def lingering(self) -> bool:
+        """The stream said that it was done, and the server has gone on sending."""
+        return self._body.lingering
+
+    def feed(self, data: bytes) -> Iterator[AIMessageChunk]:
+        """Yield text and reasoning as they arrive. Tool calls wait until they are whole."""
+        for event in self._body.feed(data):
+            yield from self._take(event)
+
+    def close(self) -> Iterator[AIMessageChunk]:
+        for event in self._body.close():
+            yield from self._take(event)
+        if not self.finish_reason and (self._body.rest or self.status != 200):
+            yield from self._take(parse(self._body.rest), plain=True)
+        yield from self._emit("", self._think.flush())
+
+    def check(self, tools: Collection[str], *, streamed: bool) -> None:
+        """Raise unless this is a whole answer or has tool calls, which the caller judges."""
+        reason = self.finish_reason
+        if not reason:
+            raise lc.IncompleteStreamError(
+                "The stream ended before the reply was finished. Try again, or do not stream."
+            )
+        if reason in _FILTERED or self._refusal:
+            words = server_words(self._refusal or reason, self._endpoint)
+            raise lc.ModelRefusalError(
+                f"The endpoint's content filter or the model refused to answer ({words}). "
+                "Reword the request, or use another model."
+            )
+        if reason not in _FINISHED and not self.cut_off:
+            said = f"{self.text[-500:]} (finish_reason {reason})".strip()
+            raise refusal(200, said, self._endpoint, self._model)
+        thought, answer = split_unopened_think(self.text)
+        if thought and streamed and not self.calls:
+            raise BadReplyError(
+                "The model's reasoning was streamed as its answer: it has </think> but no <think>. "
+                "Turn on the server's reasoning parser, or do not stream."
+            )
+        self.reasoning, self.text = self.reasoning + thought, answer
+        if self.calls:
+            return
+        if self.cut_off or self._think.thinking:
+            raise BadReplyError(
+                f"The answer was cut off (finish_reason {reason}). Raise "
+                "DEEPAGENT_MAX_OUTPUT_TOKENS or the server's limits, or ask for less."
+            )
+        if is_written_call(self.text, tools):
+            raise BadReplyError(f"The model wrote a tool call as text. {TOOL_PARSER}")
+        if reason == "tool_calls":
+            raise BadReplyError(f"The reply announces a tool call but has none. {TOOL_PARSER}")
+        if not self.text.strip():
+            raise BadReplyError(
+                "The model's answer is empty. Try again; if it only reasons, turn thinking off."
+            )
+
+    def _take(self, event: Any, *, plain: bool = False) -> Iterator[AIMessageChunk]:
+        if self.status != 200 or _reports_failure(event, plain):
+            raise refusal(self.status, event, self._endpoint, self._model)
+        choice = (event.get("choices") or [{}])[0]
+        if choice.get("error"):
+            raise refusal(200, choice, self._endpoint, self._model)
+        delta = choice.get("delta") or {}
+        whole = not delta and not (self.text or self.calls)
+        delta = (choice.get("message") or {}) if whole else delta
+        self.finish_reason = str(choice.get("finish_reason") or self.finish_reason).lower()
+        if plain:
+            self.finish_reason = self.finish_reason or "stop"
+        if event.get("model"):
+            self.metadata["model_name"] = event["model"]
+        # Usage may be repeated or cumulative, so the last one counts.
+        for holder in (delta, choice, event.get("x_groq") or {}, event):
+            self.usage = _usage(holder.get("usage") or {}) or self.usage
+
+        legacy = [delta["function_call"]] if delta.get("function_call") else []
+        for fragment in delta.get("tool_calls") or legacy:
+            if self.calls.add(fragment, whole=whole):
+                self._body.progress()
+        for detail in delta.get("reasoning_details") or []:
+            self._add_detail(detail, whole)
+        self._refusal += delta.get("refusal") or ""
+        content = delta.get("content") or ""
+        if isinstance(content, list):
+            content = "".join(part.get("text") or "" for part in content)
+        thought, text = self._think.feed(content)
+        reasoning = delta.get("reasoning_content") or delta.get("reasoning") or ""
+        if content.strip() or reasoning.strip():
+            self._body.progress()
+        yield from self._emit(reasoning + thought, text)
+
+    def _emit(self, reasoning: str, text: str) -> Iterator[AIMessageChunk]:
+        self.reasoning += reasoning
+        self.text += text
+        if reasoning or text:
+            extra = {"reasoning_content": reasoning} if reasoning else {}
+            yield AIMessageChunk(content=text, additional_kwargs=extra)
+
+    def _add_detail(self, detail: dict[str, Any], whole: bool) -> None:
+        last = self.reasoning_details[-1] if self.reasoning_details and not whole else {}
+        same = all(last.get(key) == detail.get(key) for key in ("type", "index"))
+        if not last or not same or "data" in detail:
+            self.reasoning_details.append(dict(detail))
+            return
+        for key, value in detail.items():
+            if value:
+                last[key] = (last.get(key) or "") + value if key in ("text", "summary") else value
+
+
+def _reports_failure(event: Any, plain: bool) -> bool:
+    if not isinstance(event, dict) or event.get("error"):
+        return True
+    if event.get("choices"):
+        return False
+    return plain or any(event.get(key) for key in ("message", "msg", "detail", "code"))
+
+
+def _usage(raw: dict[str, Any]) -> UsageMetadata | None:
+    sent = int(raw.get("prompt_tokens") or raw.get("input_tokens") or 0)
+    received = int(raw.get("completion_tokens") or raw.get("output_tokens") or 0)
+    if not (sent or received):
+        return None
+    total = int(raw.get("total_tokens") or sent + received)
+    usage = UsageMetadata(input_tokens=sent, output_tokens=received, total_tokens=total)
+    details = raw.get("prompt_tokens_details") or raw
+    if cached := details.get("cached_tokens") or raw.get("prompt_cache_hit_tokens"):
+        usage["input_token_details"] = {"cache_read": cached}
+    if thinking := (raw.get("completion_tokens_details") or {}).get("reasoning_tokens"):
+        usage["output_token_details"] = {"reasoning": thinking}
+    return usage

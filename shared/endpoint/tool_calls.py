@@ -1,0 +1,78 @@
+"""Assemble tool calls from fragments, and tell whole ones from broken ones."""
+
+import json
+import uuid
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any, NoReturn
+
+
+@dataclass
+class Call:
+    index: int | None
+    id: str = ""
+    name: str = ""
+    pieces: list[str] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return "".join(self.pieces)
+
+    def arguments(self) -> dict[str, Any] | None:
+        """None unless the JSON is whole. It is never closed or guessed."""
+        value: Any = self.text.strip() or "{}"
+        try:
+            for _ in range(2):  # some servers encode the arguments twice
+                if isinstance(value, str):
+                    value = json.loads(value, strict=False, parse_constant=_refuse)
+        except (ValueError, RecursionError):
+            return None
+        return {} if value is None else value if isinstance(value, dict) else None
+
+
+class ToolCalls(list[Call]):
+    def add(self, fragment: dict[str, Any], *, whole: bool) -> bool:
+        """Take a fragment, or a `whole` call. Return whether it carried anything."""
+        function = fragment.get("function") or fragment
+        index, call_id = fragment.get("index"), str(fragment.get("id") or "")
+        name, arguments = str(function.get("name") or ""), function.get("arguments")
+        if not isinstance(arguments, str):
+            arguments = "" if arguments is None else json.dumps(arguments)
+        if not (whole or call_id or name or arguments):
+            return False
+        call = None if whole else self._continued(index, call_id, name, arguments)
+        if call is None:
+            self.append(call := Call(index))
+        call.id = call.id or call_id
+        if name != call.name:  # some servers repeat the name in every fragment
+            call.name += name
+        if arguments and call.pieces == ["{}"]:  # and some open with empty arguments
+            call.pieces.clear()
+        call.pieces += [arguments] if arguments else []
+        return True
+
+    def make_ids_unique(self, used: Collection[str]) -> None:
+        taken = {"", *used}
+        for call in self:
+            if call.id in taken:
+                call.id = f"call_{uuid.uuid4().hex[:24]}"
+            taken.add(call.id)
+
+    def _continued(self, index: int | None, call_id: str, name: str, arguments: str) -> Call | None:
+        """The call that a fragment belongs to, although its index may be missing or always 0."""
+        candidates = [call for call in self if index is None or call.index in (index, None)]
+        same_id = [call for call in candidates if call_id and call.id == call_id]
+        if not candidates:
+            return None
+        call = (same_id or candidates)[-1]
+        if name and call.name:
+            other_id = call_id and call.id and not same_id
+            repeats_header = name == call.name and not arguments and (same_id or index is not None)
+            complete = call.text.strip() and call.arguments() is not None
+            if other_id or (complete and not repeats_header):
+                return None
+        return call
+
+
+def _refuse(constant: str) -> NoReturn:
+    raise ValueError(f"{constant} is not JSON")
