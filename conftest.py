@@ -1,0 +1,98 @@
+"""Tests cannot reach a real model, or anything else off this machine, by accident."""
+
+import json
+import os
+import socket
+
+import pytest
+from hypothesis import settings
+
+from shared.config import require_model_env
+from shared.endpoint.connection import is_loopback
+from shared.errors import ConfigError
+from shared.runner import run_chapter
+
+OPT_IN = ("live", "real", "service", "install")
+AMBIENT = ("DEEPAGENT_", "ALIBABA_", "OPENAI_", "LANGSMITH_", "LANGCHAIN_", "OTEL_")
+PLACEHOLDERS = {
+    "DEEPAGENT_ENV_FILE": os.devnull,
+    "DEEPAGENT_API_KEY": "placeholder-key",
+    "DEEPAGENT_BASE_URL": "http://127.0.0.1:9/v1",
+}
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=100
+)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    for name in OPT_IN:
+        parser.addoption(f"--{name}", action="store_true", help=f"add the tests marked {name}")
+    parser.addoption("--update-pages", action="store_true", help="rewrite the output on the pages")
+
+
+def pytest_configure(config):
+    if config.getoption("live"):
+        try:
+            require_model_env()
+        except ConfigError as error:
+            raise pytest.UsageError(f"--live needs an endpoint. {error}") from None
+
+
+def pytest_collection_modifyitems(config, items):
+    off = [name for name in OPT_IN if not config.getoption(name)]
+    left_out = {item for item in items if any(item.get_closest_marker(name) for name in off)}
+    config.hook.pytest_deselected(items=list(left_out))
+    items[:] = [item for item in items if item not in left_out]
+
+
+@pytest.fixture(autouse=True)
+def isolated(request, monkeypatch, tmp_path):
+    """Placeholder settings, an empty working directory and loopback only."""
+    root = request.config.rootpath
+    env_file = os.path.abspath(os.environ.get("DEEPAGENT_ENV_FILE") or ".env")  # noqa: PTH100
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", str(root))
+    live = request.node.get_closest_marker("live")
+    for name in list(os.environ):
+        if name.upper().startswith(AMBIENT[2:] if live else AMBIENT):
+            monkeypatch.delenv(name)
+    if live:
+        monkeypatch.setenv("DEEPAGENT_ENV_FILE", env_file)
+        return
+    for name, value in PLACEHOLDERS.items():
+        monkeypatch.setenv(name, value)
+    if not any(request.node.get_closest_marker(name) for name in OPT_IN):
+        for name in [name for name in os.environ if name.upper().endswith("_PROXY")]:
+            monkeypatch.delenv(name)
+        _allow_loopback_only(monkeypatch)
+
+
+def _allow_loopback_only(monkeypatch):
+    def guard(owner, name, host_of):
+        original = getattr(owner, name)
+
+        def guarded(*args, **kwargs):
+            host = host_of(*args)
+            host = host.decode() if isinstance(host, bytes) else host
+            if host and not is_loopback(host):
+                pytest.fail(f"An offline test tried to reach {host}.")
+            return original(*args, **kwargs)
+
+        monkeypatch.setattr(owner, name, guarded)
+
+    guard(socket, "getaddrinfo", lambda host, *_: host)
+    for name in ("connect", "connect_ex"):
+        guard(socket.socket, name, lambda _, to: to[0] if isinstance(to, tuple) else None)
+
+
+@pytest.fixture
+def report(capsys):
+    """Run a chapter in this process and return its JSON report, with `exit` added."""
+
+    def run(chapter, *flags):
+        code = run_chapter(chapter, [*flags, "--json"])
+        return {**json.loads(capsys.readouterr().out), "exit": code}
+
+    return run

@@ -1,0 +1,3 @@
+from p02_quickstart.quickstart import main
+
+main()

@@ -1,0 +1,102 @@
+"""Hold the pages to the code. Chapters are found by pattern, so a new one needs no registration."""
+
+import doctest
+import re
+import runpy
+import shlex
+import sys
+import warnings
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from shared.config import VARIABLES
+
+ROOT = Path(__file__).parent.parent
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("p[0-9][0-9]_*/*.md")])
+BLOCK = re.compile(r"^```([^\n]*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
+TIME = re.compile(r"\d[\d,.]* m?s\b")
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+
+
+def blocks(page, kind):
+    return [body for info, body in BLOCK.findall(page.read_text("utf-8")) if info == kind]
+
+
+def squeezed(text):
+    return " ".join(text.split())
+
+
+@cache
+def source():
+    folders = ["shared", "benchmarks", "tests/real", "p[0-9][0-9]_*"]
+    files = [ROOT / "conftest.py", *(f for each in folders for f in ROOT.glob(f"{each}/**/*.py"))]
+    return squeezed(" ".join(file.read_text("utf-8") for file in files))
+
+
+def output_of(command, capsys, monkeypatch):
+    python, dash_m, module, *arguments = shlex.split(command)
+    assert (python, dash_m) == ("python", "-m")
+    monkeypatch.setattr(sys, "argv", [module, *arguments])
+    with warnings.catch_warnings(), pytest.raises(SystemExit):
+        warnings.filterwarnings("ignore", ".*found in sys.modules", RuntimeWarning)
+        runpy.run_module(module, run_name="__main__")
+    captured = capsys.readouterr()
+    return "".join(f"{line.rstrip()}\n" for line in (captured.out + captured.err).splitlines())
+
+
+@each_page
+def test_quoted_code_is_in_the_source(page):
+    for block in blocks(page, "python"):
+        for piece in re.split(r"^\s*\.\.\.$", block, flags=re.MULTILINE):
+            assert squeezed(piece) in source(), piece
+
+
+@each_page
+def test_examples_run(page):
+    for block in blocks(page, "python run"):
+        exec(compile(block, str(page), "exec"), {"__name__": "example"})
+
+
+@each_page
+def test_shown_output_is_real(page, capsys, monkeypatch, request):
+    """Times may differ, and `...` stands for anything. `--update-pages` rewrites the rest."""
+    for block in blocks(page, "console"):
+        updated = ""
+        for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
+            real = output_of(command, capsys, monkeypatch)
+            same = doctest.OutputChecker().check_output(
+                re.sub("[─━]+", "─", TIME.sub("TIME", shown)),
+                re.sub("[─━]+", "─", TIME.sub("TIME", real)),
+                doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE,
+            )
+            may_update = request.config.getoption("update_pages") and "..." not in shown
+            assert same or may_update, f"$ {command}\n{real}"
+            updated += f"$ {command}\n{shown if same else real}"
+        if updated != block:
+            text = page.read_text("utf-8").replace(f"\n{block}```", f"\n{updated}```")
+            page.write_text(text, "utf-8")
+
+
+@each_page
+def test_links_lead_somewhere(page):
+    prose = BLOCK.sub("", page.read_text("utf-8"))
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+@each_page
+def test_named_variables_modules_and_flags_exist(page):
+    text = page.read_text("utf-8")
+    for name in set(re.findall(r"DEEPAGENT_[A-Z_]*[A-Z]\b", text)):
+        assert name in VARIABLES
+    for module, rest in re.findall(r"python -m (p\d\d_[\w.]*\w)([^`\n|]*)", text):
+        path = ROOT / module.replace(".", "/")
+        assert path.is_dir() or path.with_suffix(".py").is_file(), module
+        for flag in re.findall(r" (--[a-z-]+)", rest):
+            assert flag == "--help" or f'"{flag}"' in source(), flag
