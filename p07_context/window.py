@@ -1,0 +1,50 @@
+"""A sliding window: the cheap alternative to a summary. It costs no model call, and it forgets."""
+
+from collections.abc import Sequence
+
+from langchain_core.messages import AnyMessage
+
+from shared.errors import ConfigError
+from shared.harness import RequestEditor
+from shared.harness.request_editor import Request
+
+SMALLEST_WINDOW = 4  # the system prompt, the request, one tool call and its result
+
+
+class SlidingWindow(RequestEditor):
+    """Send at most `max_messages`, the system prompt included. The stored history is untouched."""
+
+    def __init__(self, max_messages: int = 30) -> None:
+        if max_messages < SMALLEST_WINDOW:
+            raise ConfigError(
+                f"A window of {max_messages} messages cannot hold the system prompt, the request, "
+                f"a tool call and its result. Use at least {SMALLEST_WINDOW}."
+            )
+        self.max_messages = max_messages
+
+    def edit(self, request: Request) -> Request:
+        room = self.max_messages - (request.system_message is not None)
+        return request.override(messages=slide(request.messages, room))
+
+
+def slide(messages: Sequence[AnyMessage], limit: int) -> list[AnyMessage]:
+    """The system messages, the current request, and as many of the latest messages as fit.
+
+    The newest tool results are kept even if they alone pass the limit: a model that never saw
+    them would only call the tools again.
+    """
+    if len(messages) <= limit:
+        return list(messages)
+    kinds = [message.type for message in messages]
+    request = max((n for n, kind in enumerate(kinds) if kind == "human"), default=-1)
+    pinned = {n for n, kind in enumerate(kinds) if kind == "system" or n == request}
+
+    start, room = len(messages), limit - len(pinned)
+    for n in reversed(range(len(messages))):
+        room -= n not in pinned
+        if room < 0 and start < len(messages):
+            break
+        # Never open on a tool result. Before the request, open on a user's turn, as servers expect.
+        if kinds[n] == "human" or (kinds[n] == "ai" and n > request):
+            start = n
+    return [message for n, message in enumerate(messages) if n >= start or n in pinned]
