@@ -1,0 +1,1 @@
+"""Chapter 3: tools that hold up in production."""
