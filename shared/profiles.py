@@ -1,5 +1,6 @@
 """The provider whitelist. A profile is a vendor's dialect of Chat Completions, as one row."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -28,6 +29,8 @@ class Profile:
     needs_key: bool = True
     # A pattern for refusals that choosing this profile cures.
     cures: str | None = None
+    # For the probe's advice only: a pattern for the URL's host, or for `owned_by` in /models.
+    known_as: str | None = None
 
 
 _THINKING_DISABLED = {"thinking": {"type": "disabled"}}
@@ -39,6 +42,7 @@ _TABLE = (
         thinking_off={"reasoning_effort": "none"},
         output_cap_field="max_completion_tokens",
         cures=r"use .?max_completion_tokens|tools with reasoning_effort",
+        known_as=r"^api\.openai\.com$",
     ),
     Profile(
         QWEN_COMPATIBLE_PROFILE,
@@ -46,6 +50,7 @@ _TABLE = (
         forced_tool_choice="thinking_off",
         structured_output="json_mode",
         cures=r"enable_thinking must be|tool_choice .* in thinking mode",
+        known_as=r"^dashscope.*\.aliyuncs\.com$",
     ),
     Profile(
         "deepseek-compatible",
@@ -56,6 +61,7 @@ _TABLE = (
         structured_output="json_mode",
         cures=r"reasoning_content.* passed back|missing .?reasoning_content"
         r"|not support this tool_choice|response_format type is unavailable",
+        known_as=r"^api\.deepseek\.com$",
     ),
     Profile(
         "glm-compatible",
@@ -64,6 +70,7 @@ _TABLE = (
         forced_tool_choice="no",
         structured_output="json_mode",
         cures=r"tool.choice must be auto",
+        known_as=r"^(api\.z\.ai|open\.bigmodel\.cn)$",
     ),
     Profile(
         "kimi-compatible",
@@ -73,6 +80,7 @@ _TABLE = (
         forced_tool_choice="thinking_off",
         output_cap_field="max_completion_tokens",
         cures=r"reasoning_content is missing|tool_choice.* incompatible with thinking",
+        known_as=r"^api\.moonshot\.(ai|cn)$",
     ),
     Profile(
         "openrouter",
@@ -81,18 +89,21 @@ _TABLE = (
         forced_tool_choice="no",  # it depends on the upstream, and a miss is a 404
         truncation_off={"plugins": [{"id": "context-compression", "enabled": False}]},
         cures=r"no endpoints found that support the provided .?tool_choice",
+        known_as=r"^openrouter\.ai$",
     ),
     Profile(
         "vllm",  # SGLang too. Qwen and GLM templates read the first key, DeepSeek's the second.
         thinking_off={"chat_template_kwargs": {"enable_thinking": False, "thinking": False}},
         reasoning_field="reasoning_content",
         needs_key=False,
+        known_as=r"^(vllm|sglang)$",
     ),
     Profile(
         "llama-cpp",
         thinking_off={"chat_template_kwargs": {"enable_thinking": False}},
         forced_tool_choice="no",
         needs_key=False,
+        known_as=r"^llamacpp$",
     ),
     Profile(
         "ollama",
@@ -102,8 +113,13 @@ _TABLE = (
         truncates_silently=True,
         default_window=4096,
         needs_key=False,
+        known_as=r"^library$",
     ),
 )
 
 PROFILES = {profile.name: profile for profile in _TABLE}
 SUPPORTED_PROVIDER_PROFILES = tuple(PROFILES)
+
+
+def profile_that_cures(refusal: str) -> Profile | None:
+    return next((p for p in _TABLE if p.cures and re.search(p.cures, refusal, re.IGNORECASE)), None)

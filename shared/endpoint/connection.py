@@ -7,6 +7,7 @@ import json
 import logging
 from collections.abc import Mapping
 from contextlib import aclosing, closing
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
@@ -20,6 +21,8 @@ from shared.redaction import redact, register_secret
 
 Client = TypeVar("Client", httpx2.Client, httpx2.AsyncClient)
 CONNECT_SECONDS = 10
+# Headers for every model request made in this context, summary and grader calls included.
+outgoing_headers: ContextVar[Mapping[str, str] | None] = ContextVar("headers", default=None)
 
 
 @dataclass(eq=False)
@@ -67,7 +70,7 @@ class Endpoint:
             "GET" if body is None else "POST",
             self.address + path,
             params=self.url.params or None,
-            headers={**own, **(headers or {})},
+            headers={**own, **(outgoing_headers.get() or {}), **(headers or {})},
             content=None if body is None else content.encode(errors="replace"),
             extensions={"timeout": timeout.as_dict()},
         )

@@ -9,7 +9,7 @@ from langchain_core import exceptions as lc
 
 from shared.endpoint.connection import Endpoint
 from shared.endpoint.overflow import is_overflow
-from shared.profiles import PROFILES
+from shared.profiles import profile_that_cures
 
 PROBE = "`python -m p02_quickstart.probe`"
 TOOL_PARSER = (
@@ -113,15 +113,14 @@ def lost_connection(error: Exception, endpoint: Endpoint) -> lc.ModelError:
 def _cure(words: str, endpoint: Endpoint) -> str | None:
     if re.search(r"enable-auto-tool-choice|--jinja|not support tools|support tool use", words):
         return TOOL_PARSER
-    for profile in PROFILES.values():
-        if profile.cures and re.search(profile.cures, words, re.IGNORECASE):
-            steps = [f"set DEEPAGENT_PROVIDER_PROFILE={profile.name}"] * (
-                profile != endpoint.profile
-            )
-            if any(field in words for field in profile.thinking_off if field != "thinking"):
-                steps.append("call build_model(disable_thinking=True)")
-            return f"To cure it, {' and '.join(steps)}." if steps else None
-    return None
+    if not (profile := profile_that_cures(words)):
+        return None
+    steps = (
+        [] if profile == endpoint.profile else [f"set DEEPAGENT_PROVIDER_PROFILE={profile.name}"]
+    )
+    if any(field in words for field in profile.thinking_off if field != "thinking"):
+        steps.append("call build_model(disable_thinking=True)")
+    return f"To cure it, {' and '.join(steps)}." if steps else None
 
 
 def _strings(value: object) -> Iterator[str]:
