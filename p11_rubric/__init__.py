@@ -1,0 +1,1 @@
+"""Chapter 11: a grader model, bounded revision and bias controls."""

@@ -1,0 +1,78 @@
+import json
+from decimal import Decimal
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from langchain_core.messages import AIMessage, ToolMessage
+
+from p11_rubric.figures import tool_results, unsupported_figures
+
+SALES = json.dumps(
+    {"date": "2026-03-09", "total": "128450.50", "growth": 1.6, "south": -3.24, "order": "A-1001"}
+)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Sales were ¥128,450.50, up 1.6%.",
+        "About 128,451, or 128.5k, or CNY0.13 million.",
+        "销售额12.85万元，增长１．６％，华南下降了3.2%。",
+        "South: -3.24%, −3.2%, fell by **3.2%**, a 3.2% drop.",
+        "2026-03-09, 2026年3月9日, 3月9日, March 9th, 2026, 9 Mar, in 2026",
+        "## 1. Summary\n2) Q1 order B-77\n3、华南",
+        "- 1.6% growth",
+    ],
+)
+def test_other_spellings_of_a_true_figure_pass(text):
+    assert unsupported_figures(text, [SALES]) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "wrong"),
+    [
+        ("Sales were 128,540.50 (128,540.50).", "128,540.50"),
+        ("Sales were RMB128540.", "RMB128540"),
+        ("销售额128.5万元", "128.5万"),
+        ("Growth was 2%.", "2%"),
+        ("South grew 3.2%.", "3.2%"),
+        ("Sales fell 1.6%.", "fell 1.6%"),
+        ("整体下降1.6%", "下降1.6%"),
+        ("Growth was -1.6%.", "-1.6%"),
+        ("Growth was .6%.", ".6%"),
+        ("On March 10.", "March 10"),
+        ("2025年3月9日", "2025年3月9日"),
+        ("We had 9 orders.", "9"),
+        ("We had 1001 orders.", "1001"),
+    ],
+)
+def test_a_wrong_figure_is_named_as_written(text, wrong):
+    assert unsupported_figures(text, [SALES]) == [wrong]
+
+
+@pytest.mark.parametrize("source", ["[120,340]", "East,120,340", "120，340", "120-340"])
+def test_neighbours_in_a_source_stay_apart(source):
+    assert unsupported_figures("120 and 340, not 120340", [source]) == ["120340"]
+
+
+@given(st.decimals(-(10**12), 10**12, places=2), st.sampled_from(["{}", "{:,}", "${:,}"]))
+def test_an_amount_supports_itself_and_not_the_next_cent(amount, spelling):
+    source = json.dumps({"total": str(amount)})
+    assert not unsupported_figures(f"It is {spelling.format(amount)}.", [source])
+    assert unsupported_figures(f"It is {spelling.format(amount + Decimal('0.01'))}.", [source])
+
+
+@given(st.text("0123456789,.-%万kMay 年月日[\n"))
+def test_any_text_supports_itself(text):
+    assert unsupported_figures(text, [text]) == []
+
+
+def test_only_successful_results_of_the_named_tools_are_sources():
+    messages = [
+        AIMessage("1", name="sales"),
+        ToolMessage("2", name="sales", tool_call_id="a"),
+        ToolMessage("3", name="sales", tool_call_id="b", status="error"),
+        ToolMessage("4", name="read_file", tool_call_id="c"),
+    ]
+    assert tool_results(messages, ["sales"]) == ["2"]
