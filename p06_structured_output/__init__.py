@@ -1,0 +1,1 @@
+"""Chapter 6: a validated Pydantic result on any endpoint."""

@@ -1,0 +1,45 @@
+"""A small agent: LangChain's own loop, with the blocks of chapters 6 and 7."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from langchain import agents
+from langchain_core.language_models import BaseChatModel
+from langchain_core.tools import BaseTool
+from langgraph.types import Checkpointer
+from pydantic import BaseModel
+
+from p06_structured_output.second_stage import StructuredOutput
+from p07_context.window import SlidingWindow
+from shared.harness import MAX_MODEL_CALLS, Agent, CallBudget, tool_errors
+from shared.harness.request_editor import Middleware
+
+
+def create_agent(
+    llm: BaseChatModel,
+    tools: Sequence[BaseTool | Callable[..., Any]],
+    system_prompt: str = "",
+    response_schema: type[BaseModel] | None = None,
+    max_context_messages: int = 30,
+    *,
+    max_model_calls: int = MAX_MODEL_CALLS,
+    middleware: Sequence[Middleware] = (),
+    checkpointer: Checkpointer = None,
+    context_schema: type[Any] | None = None,
+) -> Agent:
+    """A compiled ReAct graph. The system prompt is outside the history, so it never slides out."""
+    stack: list[Middleware] = [
+        CallBudget(max_model_calls),
+        tool_errors(),
+        *([StructuredOutput(llm, response_schema)] if response_schema else []),
+        *middleware,
+        SlidingWindow(max_context_messages),
+    ]
+    return agents.create_agent(
+        llm,
+        tools,
+        system_prompt=system_prompt or None,
+        middleware=stack,
+        checkpointer=checkpointer,
+        context_schema=context_schema,
+    )

@@ -1,0 +1,92 @@
+"""The two tools with which an orchestrator hands work to subagents."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from langchain_core.tools import BaseTool, StructuredTool, ToolException
+from pydantic import BaseModel, Field
+
+from p08_subagents.fan_out import FanOut, Outcome
+from shared.errors import ConfigError
+from shared.harness import Agent
+
+MAX_CONCURRENCY = 16
+MAX_TASKS = 256
+TIMEOUT_SECONDS = 300
+
+
+class Task(BaseModel):
+    subagent_type: str
+    query: str
+
+
+class DelegateTool(StructuredTool):
+    """Shows the agents behind it, so that an approval gate can check them when it is built."""
+
+    subagents: Mapping[str, Any] = Field(exclude=True, repr=False)
+
+
+def create_subagent_tools(
+    subagents: Mapping[str, Agent],
+    *,
+    max_concurrency: int = MAX_CONCURRENCY,
+    max_tasks: int = MAX_TASKS,
+    timeout: float = TIMEOUT_SECONDS,
+) -> list[BaseTool]:
+    """`[delegate_task, delegate_tasks_parallel]`. A task's `timeout` starts when the task does."""
+    if not subagents:
+        raise ConfigError("There is nobody to delegate to. Pass at least one subagent.")
+    if max_concurrency < 1 or max_tasks < 1 or not timeout > 0:
+        raise ConfigError("max_concurrency, max_tasks and timeout must all be positive.")
+    subagents = dict(subagents)
+    fan_out = FanOut(subagents, max_concurrency, timeout)
+
+    class Tasks(BaseModel):
+        tasks: list[Task] = Field(min_length=1, max_length=max_tasks)
+
+    def one(subagent_type: str, query: str) -> str:
+        return _only(fan_out.run([(subagent_type, query)]))
+
+    async def aone(subagent_type: str, query: str) -> str:
+        return _only(await fan_out.arun([(subagent_type, query)]))
+
+    def many(tasks: list[Task]) -> str:
+        return _json(fan_out.run([(task.subagent_type, task.query) for task in tasks]))
+
+    async def amany(tasks: list[Task]) -> str:
+        return _json(await fan_out.arun([(task.subagent_type, task.query) for task in tasks]))
+
+    return [
+        DelegateTool(
+            name="delegate_task",
+            description=f"Give one task to a subagent: {', '.join(subagents)}. "
+            "It sees only the query, so put everything it needs there.",
+            args_schema=Task,
+            func=one,
+            coroutine=aone,
+            handle_tool_error=True,
+            subagents=subagents,
+        ),
+        DelegateTool(
+            name="delegate_tasks_parallel",
+            description=f"Give independent tasks to subagents at once: {', '.join(subagents)}. "
+            "Each sees only its query. Results come in the order asked.",
+            args_schema=Tasks,
+            func=many,
+            coroutine=amany,
+            subagents=subagents,
+        ),
+    ]
+
+
+def _only(outcomes: list[Outcome]) -> str:
+    [outcome] = outcomes
+    if "error" in outcome:
+        raise ToolException(f"Error: {outcome['error']}")
+    result = outcome["result"]
+    return result if isinstance(result, str) else _json(result)
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
