@@ -1,0 +1,1 @@
+"""Chapter 9: human approval that cannot be bypassed."""
