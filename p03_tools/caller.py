@@ -1,5 +1,6 @@
 """Who a run works for. It travels as `context=`, which is neither prompted nor checkpointed."""
 
+import json
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
@@ -21,7 +22,9 @@ class Caller:
 
     def mask(self, text: str) -> str:
         """Services echo credentials, above all in their errors."""
-        return text.replace(self.credential, MASK) if self.credential else text
+        for form in filter(None, (self.credential, json.dumps(self.credential)[1:-1])):
+            text = text.replace(form, MASK)
+        return text
 
 
 def caller_of(context: object) -> Caller:

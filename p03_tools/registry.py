@@ -119,7 +119,9 @@ def _without_names(request: ToolCallRequest, result: ToolResult) -> ToolResult:
 
 def _arguments(function: Callable[..., Any]) -> type[BaseModel]:
     name = function.__name__
-    inferred: Any = create_schema_from_function(name, function, filter_args=["runtime"])
+    inferred: Any = create_schema_from_function(
+        name, function, filter_args=["runtime"], parse_docstring=True
+    )
     # By default a misspelt filter is dropped, and the tool answers another question.
     model: type[BaseModel] = create_model(
         name, __base__=inferred, __cls_kwargs__={"extra": "forbid"}

@@ -1,0 +1,3 @@
+from p03_tools.tools import main
+
+main()

@@ -1,0 +1,53 @@
+import json
+import tracemalloc
+from decimal import Decimal
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from p03_tools.bounded import bounded
+
+CELLS = st.none() | st.integers() | st.floats() | st.text().map(lambda text: text * 40)
+
+
+def test_a_small_result_is_whole_and_money_is_exact():
+    result = json.loads(bounded(["price"], [[Decimal("0.10")], [Decimal("0.20")], [None]]))
+    assert (result["partial"], result["rows"]) == (False, [["0.10"], ["0.20"], [None]])
+    assert result["statistics"]["price"]["sum"] == "0.30"
+    assert result["statistics"]["price"]["empty"] == 1
+
+
+@settings(max_examples=30)
+@given(st.lists(st.tuples(CELLS, CELLS), max_size=6), st.sampled_from([1, 90, 250]))
+def test_any_rows_fit_and_any_loss_is_marked(some, copies):
+    rows = some * copies
+    text = bounded(["甲", "b"], iter(rows))
+    result = json.loads(text)
+    assert len(text.encode()) < 2000
+    assert result["count"] == len(rows)
+    assert result["partial"] or json.dumps(result["rows"]) == json.dumps(rows)
+
+
+@settings(max_examples=30)
+@given(st.lists(st.integers(), min_size=1, max_size=30))
+def test_statistics_and_top_rows_cover_every_row(some):
+    numbers = sorted(some * 600)
+    result = json.loads(bounded(["n"], ([n] for n in [None, *numbers]), top_by="n"))
+    found = result["statistics"]["n"]
+    assert (found["sum"], found["min"], found["max"]) == (sum(numbers), numbers[0], numbers[-1])
+    assert result["rows"] == [[numbers[-1]]] * 5
+
+
+def test_a_wide_table_says_how_many_columns_are_missing():
+    text = bounded([f"column {n}" for n in range(300)], [range(300)] * 3)
+    result = json.loads(text)
+    assert len(text) < 2000
+    assert len(result["columns"]) + result["columns_left_out"] == 300
+
+
+def test_memory_is_flat():
+    tracemalloc.start()
+    bounded(["id", "n"], ((f"A-{n}", n) for n in range(20_000)), top_by="n")
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 400_000  # as a list, these rows take 3 MB

@@ -1,0 +1,235 @@
+import asyncio
+import subprocess
+import sys
+import threading
+from typing import Annotated
+
+import pytest
+from deepagents import create_deep_agent
+from langchain.tools import ToolRuntime
+from langchain_core.tools import ToolException
+from pydantic import BaseModel
+
+from p03_tools.registry import Caller, Registry, TransientError
+from p03_tools.tools import build_agent
+from shared.config import build_model
+from shared.errors import ConfigError, RunStopped
+from shared.offline import Reply, Step, call, offline_endpoint
+
+sync_and_async = pytest.mark.parametrize("asynchronous", [False, True])
+main_and_subagent = pytest.mark.parametrize("delegated", [False, True])
+
+
+def play(registry, reply, *, asynchronous=False, delegated=False, context=None):
+    """Have the model send `reply`, and return the request that brings the results."""
+    script = [Step(reply), Step("Done.", after=reply.calls[0][0])]
+    if delegated:
+        task = call("task", subagent_type="general-purpose", description="Do it.")
+        script = [Step(task), *script, Step("Done.", after="task")]
+    with offline_endpoint(script) as server:
+        agent = build_agent(registry=registry)
+        if asynchronous:
+            asyncio.run(agent.ainvoke({"messages": "Go."}, context=context))
+        else:
+            agent.invoke({"messages": "Go."}, context=context)
+    return server.requests[1 + delegated]
+
+
+def registered(function, **rules):
+    registry = Registry()
+    registry.tool(**{"scope": None, "side_effects": False, **rules})(function)
+    return registry
+
+
+def double(number: Annotated[int, "A whole number."] = 1):
+    """Use to double a number."""
+    return number * 2
+
+
+class Address(BaseModel):
+    street: str
+
+
+def test_bad_entries_are_refused():
+    def bare(city: str):
+        """Use it."""
+
+    def nested(to: Annotated[Address, "Where to."]):
+        """Use it."""
+
+    def silent(): ...
+
+    def grep():
+        """Use it."""
+
+    def 查询():
+        """Use it."""
+
+    registry = registered(double)
+    for function, complaint in [
+        (double, "already a tool named double"),
+        (grep, "already a tool named grep"),
+        (bare, "Describe city of bare"),
+        (nested, "Describe street of nested"),
+        (silent, "docstring"),
+        (查询, "ASCII"),
+    ]:
+        with pytest.raises(ConfigError, match=complaint):
+            registry.tool(scope=None, side_effects=False)(function)
+    assert list(registry.entries) == ["double"]
+    with pytest.raises(ConfigError, match="above 0 s"):
+        registered(double, deadline=0)
+    with pytest.raises(ConfigError, match="set of names"):
+        Caller("acme", "orders:read")
+
+
+def test_a_docstring_can_describe_the_arguments():
+    def greet(name: str):
+        """Use to greet.
+
+        Args:
+            name: Whom.
+        """
+
+    assert registered(greet).entries["greet"].schema["properties"]["name"]["description"] == "Whom."
+
+
+def test_invalid_arguments_come_back_with_the_format():
+    reply = call("double", number="two") + call("double", numbre=2) + call("double", number="4")
+    wrong, misspelt, right = (text for _, text in play(registered(double), reply).results)
+    assert "number: Input should be a valid integer" in wrong
+    assert '"description": "A whole number."' in wrong
+    assert "numbre: Extra inputs are not permitted" in misspelt
+    assert right == "8"
+
+
+@sync_and_async
+@main_and_subagent
+def test_without_the_scope_a_tool_is_neither_seen_nor_run(asynchronous, delegated):
+    request = play(
+        registered(double, scope="sums"),
+        call("double") + call("guess"),
+        asynchronous=asynchronous,
+        delegated=delegated,
+        context=Caller("acme", {"other"}),
+    )
+    (_, forbidden), (_, unknown) = request.results
+    assert "double" not in request.tools
+    assert "not available" in forbidden
+    assert unknown == forbidden.replace("double", "guess")
+
+
+def test_the_scope_holds_in_an_agent_without_the_middleware():
+    with offline_endpoint([Step(call("double")), Step("Done.", after="double")]) as server:
+        tools = registered(double, scope="sums").tools()
+        create_deep_agent(model=build_model(), tools=tools).invoke({"messages": "Go."})
+    assert "not available" in server.requests[1].result
+
+
+@pytest.mark.parametrize(
+    ("error", "failures", "side_effects", "attempts", "result"),
+    [
+        (TransientError("busy"), 2, False, 3, "fine"),
+        (ConnectionError("reset"), 9, False, 3, "reset"),
+        (TimeoutError("socket"), 1, False, 2, "fine"),
+        (ConnectionError("reset"), 9, True, 1, "outcome is unknown"),
+        (ValueError("bug"), 9, False, 1, "failed with ValueError: bug"),
+        (ToolException("No such order."), 9, False, 1, "Error: No such order."),
+    ],
+)
+def test_only_transient_failures_of_reads_are_retried(
+    error, failures, side_effects, attempts, result
+):
+    calls = []
+
+    def flaky():
+        """Use it."""
+        calls.append(1)
+        if len(calls) <= failures:
+            raise error
+        return "fine"
+
+    request = play(registered(flaky, side_effects=side_effects), call("flaky"), delegated=True)
+    assert len(calls) == attempts
+    assert result in request.result
+
+
+@sync_and_async
+@pytest.mark.parametrize("side_effects", [False, True])
+def test_a_hung_tool_does_not_block_the_run(asynchronous, side_effects):
+    release, calls = threading.Event(), []
+
+    def hang():
+        """Use it."""
+        calls.append(1)
+        release.wait(60)
+
+    async def ahang():
+        """Use it."""
+        calls.append(1)
+        await asyncio.sleep(60)
+
+    registry = registered(hang, side_effects=side_effects, deadline=0.1)
+    registry.tool(scope=None, side_effects=side_effects, deadline=0.1)(ahang)
+    request = play(registry, call("hang") + call("ahang"), asynchronous=asynchronous)
+    release.set()
+    assert len(calls) <= len(request.results) == 2
+    for _, result in request.results:
+        assert "timed out after 0.1 s" in result
+        assert ("outcome is unknown" in result) == side_effects
+
+
+def test_a_hung_tool_does_not_block_the_exit():
+    program = """
+import threading
+from p03_tools.test_registry import call, play, registered
+def hang():
+    "Use it."
+    threading.Event().wait()
+for asynchronous in (False, True):
+    print(play(registered(hang, deadline=0.05), call("hang"), asynchronous=asynchronous).result)
+"""
+    assert (
+        subprocess.check_output([sys.executable, "-c", program], timeout=120).count(b"timed") == 2
+    )
+
+
+@sync_and_async
+@main_and_subagent
+def test_calls_overlap(asynchronous, delegated, monkeypatch):
+    monkeypatch.setattr("os.cpu_count", lambda: 2)
+    barrier = threading.Barrier(8, timeout=20)
+
+    def meet():
+        """Use it."""
+        return barrier.wait()
+
+    reply = sum([call("meet")] * 8, Reply())
+    request = play(
+        registered(meet, deadline=30), reply, asynchronous=asynchronous, delegated=delegated
+    )
+    assert sorted(text for _, text in request.results) == list("01234567")
+
+
+@sync_and_async
+def test_an_echoed_credential_is_masked(asynchronous):
+    async def echo(fail: Annotated[bool, "Whether to fail."], runtime: ToolRuntime[Caller]):
+        """Use it."""
+        if fail:
+            raise ValueError(f"bad key {runtime.context.credential}")
+        return {"key": runtime.context.credential}
+
+    caller = Caller("acme", credential='s3cret"key')
+    reply = call("echo", fail=True) + call("echo", fail=False) + call("echo", fail="maybe")
+    request = play(registered(echo), reply, asynchronous=asynchronous, context=caller)
+    assert "s3cret" not in f"{request.body} {caller}"
+    assert ["[redacted]" in text for _, text in request.results] == [True, True, False]
+
+
+def test_a_tool_can_stop_the_run():
+    def stop():
+        """Use it."""
+        raise RunStopped("Enough.")
+
+    with pytest.raises(RunStopped, match="Enough"):
+        play(registered(stop), call("stop"))
