@@ -1,0 +1,63 @@
+"""What a trace may hold: text without secrets and cut to size, and versions of what was sent."""
+
+import hashlib
+import json
+import re
+from collections.abc import Sequence
+
+from langchain_core.messages import AIMessage, BaseMessage
+
+from shared.redaction import MASK, redact
+
+MAX_CHARACTERS = 2000
+LAST_MESSAGES = 10
+_LONGEST_SECRET = 4000
+# `redact` knows registered secrets. These are the ones that a name or a prefix gives away.
+_NAMED = re.compile(
+    r"""((?:password|passwd|secret|token|(?:api|access|secret|private)[_-]?key|authorization"""
+    r"""|cookie|密码|密钥)\\*["']?[ \t]*[:=：][ \t]*)"""
+    r"""(?:"(?:[^"\\]|\\.)*"?|'[^']*'?|\\+"[^"]*"?|(?:Basic |Bearer )?[^\s,;&"]+)"""
+    r"""|\bsk-[\w-]{16,}""",
+    re.IGNORECASE | re.ASCII,
+)
+
+
+def clip(value: object) -> str:
+    """Redact first: a cut through a secret would leave a half that nothing recognises."""
+    text = value if isinstance(value, str) else _json(value)
+    read = MAX_CHARACTERS + 2 * _LONGEST_SECRET
+    safe = _NAMED.sub(lambda match: (match[1] or "") + MASK, redact(text[:read]))
+    keep = MAX_CHARACTERS
+    if len(text) > read:  # masks shorten the text, and could pull its unchecked end into view
+        keep = min(keep, max(0, len(safe) - _LONGEST_SECRET))
+    elif len(safe) <= keep:
+        return _encodable(safe)
+    return _encodable(f"{safe[:keep]}… [cut from {len(text):,} characters]")
+
+
+def transcript(messages: Sequence[BaseMessage]) -> str:
+    """The first message and the latest ones. Whole histories would make a trace quadratic."""
+    shown = [_entry(message) for message in (*messages[:1], *messages[1:][-LAST_MESSAGES:])]
+    if left_out := len(messages) - len(shown):
+        shown.insert(1, {"role": "cut", "content": f"[{left_out:,} messages cut]"})
+    return _json(shown)
+
+
+def version(value: object) -> str:
+    canonical = json.dumps(value, sort_keys=True, default=str)
+    return hashlib.sha256(canonical.encode()).hexdigest()[:12]
+
+
+def _entry(message: BaseMessage) -> dict[str, object]:
+    entry: dict[str, object] = {"role": message.type, "content": clip(message.content)}
+    if isinstance(message, AIMessage) and message.tool_calls:
+        entry["tool_calls"] = clip([{call["name"]: call["args"]} for call in message.tool_calls])
+    return entry
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, default=str, skipkeys=True)
+
+
+def _encodable(text: str) -> str:
+    return text.encode(errors="replace").decode()  # OTLP refuses a lone surrogate

@@ -1,0 +1,337 @@
+import asyncio
+import json
+import os
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+from deepagents import create_deep_agent
+from hypothesis import given
+from hypothesis import strategies as st
+from langchain.agents import create_agent
+from langchain.agents.middleware import AgentMiddleware
+from langchain_core.exceptions import ModelRefusalError
+from langchain_core.tools import tool
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command, interrupt
+
+from p10_observability.bill import PARTS, add, bill_of, charge, total_tokens
+from p10_observability.observer import observe
+from p10_observability.payloads import MAX_CHARACTERS, clip
+from p10_observability.request import SaveRequest, TokenCeilingReached, legs, request_headers
+from p10_observability.tracing import TRACES, provider, trace_file
+from shared.config import build_model
+from shared.endpoint import outgoing_headers
+from shared.errors import ConfigError
+from shared.harness import harness
+from shared.offline import ANY, Raw, Step, call, offline_endpoint
+from shared.redaction import register_secret
+from shared.tokens import count_request
+
+ASK = {"messages": "Go."}
+THREAD = {"configurable": {"thread_id": "t"}}
+NAMED = {"metadata": {"request_id": "job:1"}}
+both_ways = pytest.mark.parametrize("asynchronous", [False, True])
+
+
+@tool
+def lookup(text: str = "") -> str:
+    """Look something up."""
+    return request_headers()["X-Request-ID"] + text
+
+
+@tool
+def confirm() -> str:
+    """Wait for a person."""
+    interrupt("Go on?")
+    return request_headers()["X-Request-ID"]
+
+
+class Grader(AgentMiddleware):
+    """Calls a model from a node of its own, where no middleware sees it."""
+
+    def after_agent(self, state, runtime):
+        build_model(model_env="DEEPAGENT_GRADER_MODEL").invoke("Grade it.")
+
+
+def build(*, prompt="Be brief.", tools=(lookup, confirm), saver=None, ceiling=500_000, **options):
+    model = build_model()
+    parts = harness(model, middleware=[SaveRequest()], **options)
+    agent = create_deep_agent(model, tools, system_prompt=prompt, checkpointer=saver, **parts)
+    return observe(agent, max_tokens=ceiling)
+
+
+def invoke(agent, value, config=None, asynchronous=False):
+    return (
+        asyncio.run(agent.ainvoke(value, config)) if asynchronous else agent.invoke(value, config)
+    )
+
+
+def delegate(name="general-purpose", description="Look."):
+    return call("task", subagent_type=name, description=description)
+
+
+def spans(request_id="job:1"):
+    return [json.loads(line) for line in trace_file(request_id).read_bytes().splitlines()]
+
+
+def ids_sent(server):
+    return {request.headers.get("x-request-id") for request in server.requests}
+
+
+def billed_input(state):
+    return add(line["counts"] for line in bill_of(state))["input"]
+
+
+def sent_input(server):
+    return sum(count_request(request.body) for request in server.requests)
+
+
+def completion(usage, finish="stop"):
+    choice = {"index": 0, "finish_reason": finish, "message": {"content": "Done."}}
+    return Raw({"choices": [choice], **({"usage": usage} if usage else {})})
+
+
+@pytest.fixture(autouse=True)
+def fresh_provider():
+    provider.cache_clear()
+    yield
+    provider.cache_clear()
+    assert not legs, "A finished run must leave nothing in memory."
+
+
+@both_ways
+@pytest.mark.parametrize("subagent", ["general-purpose", "compiled", "observed"])
+def test_one_id_and_one_bill_across_subagents_a_grader_and_a_resume(asynchronous, subagent):
+    script = [
+        Step(delegate(subagent)),
+        Step(call("confirm")),
+        Step(lambda request: request.result, after="confirm"),
+        Step(lambda request: request.result, after="task"),
+        Step("Good.", when=lambda request: request.user == "Grade it."),
+    ]
+    saver = InMemorySaver()
+
+    def new_agent():
+        compiled = create_agent(build_model(), [confirm], middleware=[SaveRequest()])
+        runnables = {"compiled": compiled, "observed": observe(compiled)}
+        specs = [{"name": k, "description": k, "runnable": v} for k, v in runnables.items()]
+        return build(saver=saver, subagents=specs, main_only=[Grader()])
+
+    with offline_endpoint(script) as server:
+        request_id = invoke(new_agent(), ASK, THREAD, asynchronous)["request"]["id"]
+        state = invoke(new_agent(), Command(resume="yes"), THREAD, asynchronous)
+    assert ids_sent(server) == {request_id} == {state["messages"][-1].text}
+    assert outgoing_headers.get() is None
+    assert {(line["agent"], line["role"]): line["counts"]["calls"] for line in bill_of(state)} == {
+        ("main", "primary"): 2,
+        (subagent, "primary"): 2,
+        ("main", "grader"): 1,
+    }
+    assert billed_input(state) == sent_input(server)
+    trace = spans(request_id)
+    roots = [(span["name"], span["attributes"]["status"]) for span in trace if not span["parent"]]
+    assert roots == [("run", "paused"), ("resume", "ok")]
+    names = {span["id"]: span["name"] for span in trace}
+    assert {names[span["parent"]] for span in trace if span["name"] == "confirm"} == {"task"}
+
+
+@both_ways
+def test_a_resume_at_the_grader_keeps_the_id(asynchronous):
+    with offline_endpoint([Step("Done."), Step(Raw("no", 400)), Step("Good.")]) as server:
+        agent = build(saver=InMemorySaver(), main_only=[Grader()])
+        with pytest.raises(Exception, match="400"):
+            invoke(agent, ASK, THREAD, asynchronous)
+        state = invoke(agent, None, THREAD, asynchronous)
+    assert ids_sent(server) == {state["request"]["id"]}
+
+
+def test_a_summary_carries_the_id_and_is_billed():
+    history = [(role, "word " * 200) for _ in range(8) for role in ("user", "assistant")]
+    with offline_endpoint([Step("Noted.", times=ANY)], DEEPAGENT_MAX_INPUT_TOKENS="4000") as server:
+        state = build().invoke({"messages": [*history, ("user", "Go on.")]}, NAMED)
+    assert ids_sent(server) == {"job:1"}
+    assert [line["agent"] for line in bill_of(state)] == ["main (summary)", "main"]
+    assert billed_input(state) == sent_input(server)
+
+
+def test_a_new_turn_is_a_new_request():
+    with offline_endpoint([Step("Done.", times=2)]):
+        agent = build(saver=InMemorySaver())
+        first, second = agent.invoke(ASK, THREAD), agent.invoke(ASK, THREAD)
+    assert first["request"]["id"] != second["request"]["id"]
+    assert bill_of(second)[0]["counts"]["calls"] == 1
+
+
+def test_concurrent_runs_do_not_mix():
+    barrier = threading.Barrier(8, timeout=20)
+
+    def reply(request):
+        barrier.wait()
+        assert request.headers["x-request-id"] == request.user
+        return call("lookup")
+
+    async def run_all(agent, ids):
+        runs = (agent.ainvoke({"messages": n}, {"metadata": {"request_id": n}}) for n in ids)
+        return await asyncio.gather(*runs)
+
+    ids = [f"r{n}" for n in range(8)]
+    script = [Step(reply, times=8), Step(lambda request: request.result, after="lookup", times=8)]
+    with offline_endpoint(script):
+        states = asyncio.run(run_all(build(), ids))
+    assert [state["messages"][-1].text for state in states] == ids
+    assert {bill_of(state)[0]["counts"]["calls"] for state in states} == {2}
+    assert {len(spans(each)) for each in ids} == {4}
+
+
+@pytest.mark.parametrize("request_id", ["../x", "a\r\nb: c", "请求", "x" * 81])
+def test_a_bad_id_is_refused(request_id):
+    with pytest.raises(ConfigError, match="not a request id"):
+        build().invoke(ASK, {"metadata": {"request_id": request_id}})
+
+
+def test_half_an_installation_is_refused():
+    with pytest.raises(ConfigError, match="SaveRequest"):
+        observe(create_agent(build_model()))
+    with pytest.raises(ConfigError, match="observe"):
+        create_agent(build_model(), middleware=[SaveRequest()]).invoke(ASK)
+
+
+@both_ways
+def test_the_ceiling_stops_a_subagent_before_it_is_passed(asynchronous):
+    script = [Step(delegate()), Step(call("lookup"), when=bool, times=ANY)]
+    with offline_endpoint(script) as server, pytest.raises(TokenCeilingReached, match="3,000"):
+        invoke(build(ceiling=3000), ASK, NAMED, asynchronous)
+    assert 2000 < sent_input(server) <= 3000
+    assert "TokenCeilingReached" in spans()[-1]["attributes"]["output.value"]
+
+
+def test_the_ceiling_holds_across_resumes_and_can_be_raised():
+    saver = InMemorySaver()
+    script = [Step(delegate()), Step(call("confirm"), when=bool, times=ANY)]
+    with offline_endpoint(script) as server:
+        agent = build(saver=saver, ceiling=2000)
+        agent.invoke(ASK, THREAD)
+        with pytest.raises(TokenCeilingReached):
+            for _ in range(10):
+                agent.invoke(Command(resume="yes"), THREAD)
+        assert sent_input(server) <= 2000
+        assert "__interrupt__" in build(saver=saver, ceiling=5000).invoke(None, THREAD)
+
+
+def test_calls_under_way_count_against_the_ceiling():
+    long = "word " * 2000
+    script = [Step(delegate(description=long) + delegate(description=long)), Step("Ok.", times=ANY)]
+    with offline_endpoint(script) as server, pytest.raises(TokenCeilingReached):
+        build(ceiling=9000).invoke(ASK)
+    assert len(server.requests) == 2
+
+
+def test_cached_missing_and_wasted_tokens():
+    usage = {"prompt_tokens": 900, "completion_tokens": 5, "total_tokens": 905}
+    cached = {**usage, "prompt_tokens_details": {"cached_tokens": 600}}
+    replies = [cached], [usage], [None], [usage, "content_filter"]
+    with offline_endpoint([Step(completion(*reply)) for reply in replies]):
+        agent = build()
+        first, second, third = (bill_of(agent.invoke(ASK))[0]["counts"] for _ in range(3))
+        with pytest.raises(ModelRefusalError):
+            agent.invoke(ASK, NAMED)
+    assert (first["cached"], second.get("cached"), second.get("estimated_calls")) == (
+        600,
+        None,
+        None,
+    )
+    assert third["estimated_calls"] == 1 and third["input"] > 100
+    assert spans()[0]["attributes"]["bill.input"] == 900
+
+
+def test_the_parts_follow_the_request():
+    script = [Step(call("lookup", text="x" * 4000)), Step("Done.", after="lookup")]
+    with offline_endpoint(script):
+        [line] = bill_of(build(prompt="rule " * 400).invoke(ASK))
+    counts = line["counts"]
+    for part in ("instructions", "history", "tool_results"):
+        assert counts[part] == pytest.approx(1000, rel=0.1)
+    assert 0 < counts["tool_schemas"] < 1000
+    assert total_tokens([line]) == counts["input"] + counts["output"]
+
+
+@given(st.lists(st.integers(0, 10**6), min_size=4, max_size=4), st.integers(1, 10**7))
+def test_the_parts_add_up_to_the_reported_total(sizes, total):
+    usage = {"input_tokens": total, "output_tokens": 1, "total_tokens": total + 1}
+    counts = charge(dict(zip(PARTS, sizes, strict=True)), usage, None)
+    assert sum(counts[part] for part in PARTS) == total
+
+
+def test_versions_change_with_the_prompt_and_the_schemas():
+    with offline_endpoint([Step("Done.", times=4)]):
+        for options in ({}, {}, {"prompt": "Be long."}, {"tools": [lookup]}):
+            build(**options).invoke(ASK, NAMED)
+    calls = [span["attributes"] for span in spans() if span["parent"]]
+    assert [each["prompt_version"] == calls[0]["prompt_version"] for each in calls] == [1, 1, 0, 1]
+    assert [each["tools_version"] == calls[0]["tools_version"] for each in calls] == [1, 1, 1, 0]
+
+
+def test_the_trace_has_payloads_without_secrets_or_bulk():
+    text = 'my-endpoint-key {"password": "hunter 2"} postgres://me:pa55@db/x 销售' + "z" * 30_000
+    script = [Step(call("lookup", text=text)), Step("Key: my-endpoint-key", after="lookup")]
+    history = [(role, "Hi") for _ in range(20) for role in ("user", "assistant")]
+    with offline_endpoint(script, DEEPAGENT_API_KEY="my-endpoint-key"):
+        build().invoke({"messages": [*history, ("user", "my-endpoint-key")]}, NAMED)
+    written = trace_file("job:1").read_text("utf-8")
+    assert not any(secret in written for secret in ("my-endpoint-key", "hunter", "pa55"))
+    assert len(written) < 20_000
+    first, looked_up, last, _ = (span["attributes"] for span in spans())
+    assert "Be brief." in first["input.value"] and "[31 messages cut]" in first["input.value"]
+    for value in (looked_up["input.value"], looked_up["output.value"]):
+        assert "销售" in value and "[cut from 30," in value
+    assert "Key: [redacted]" in last["output.value"]
+
+
+@given(st.integers(0, 3 * MAX_CHARACTERS), st.integers(1, 400))
+def test_a_cut_never_leaves_part_of_a_secret(padding, copies):
+    register_secret(secret := "Q" + "7" * 200)
+    clipped = clip("." * padding + secret * copies)
+    assert "Q" not in clipped and len(clipped) < MAX_CHARACTERS + 50
+
+
+def test_a_trace_that_cannot_be_written_does_not_stop_the_run(caplog):
+    TRACES.parent.write_text("a file where the folder should be")
+    with offline_endpoint([Step("Done.")]):
+        assert build().invoke(ASK)["messages"][-1].text == "Done."
+    assert caplog.text.count("without a trace") == 1
+
+
+@pytest.mark.parametrize("variable", [None, "ENDPOINT", "TRACES_ENDPOINT"])
+def test_otlp_only_when_asked(variable):
+    received = []
+
+    class Collector(BaseHTTPRequestHandler):
+        def do_POST(self):
+            received.append(self.rfile.read(int(self.headers["Content-Length"])))
+            self.send_response(200)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Collector) as collector:
+        threading.Thread(target=collector.serve_forever, args=[0.01], daemon=True).start()
+        with offline_endpoint([Step("Done.")], DEEPAGENT_API_KEY="my-endpoint-key"):
+            if variable:
+                url = f"http://127.0.0.1:{collector.server_port}"
+                os.environ[f"OTEL_EXPORTER_OTLP_{variable}"] = url
+            build().invoke({"messages": "Hello my-endpoint-key"}, NAMED)
+            provider().force_flush()
+        collector.shutdown()
+    assert len(spans()) == 2
+    assert len(received) == bool(variable)
+    assert all(b"job:1" in body and b"Hello [redacted]" in body for body in received)
+
+
+def test_otel_settings_are_read_from_the_env_file(tmp_path):
+    (tmp_path / "env").write_text(
+        "OTEL_EXPORTER_OTLP_ENDPOINT=http://127.0.0.1:9\nOTEL_EXPORTER_OTLP_PROTOCOL=grpc"
+    )
+    with (
+        offline_endpoint([], DEEPAGENT_ENV_FILE="env"),
+        pytest.raises(ConfigError, match="http/protobuf"),
+    ):
+        build()
