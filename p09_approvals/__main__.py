@@ -1,0 +1,3 @@
+from p09_approvals.approvals import main
+
+main()
