@@ -1,0 +1,3 @@
+from p10_observability.observability import main
+
+main()
