@@ -1,6 +1,7 @@
 """Declare each tool once. The agent takes its tools, middleware and approvals from here."""
 
 import inspect
+import math
 import re
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from typing import Any, TypeVar
@@ -54,8 +55,8 @@ class Registry:
                 )
             if not description:
                 raise ConfigError(f"Give {name} a docstring that says when to use it.")
-            if not deadline > 0:
-                raise ConfigError(f"The deadline of {name} must be above 0 s, not {deadline}.")
+            if not 0 < deadline < math.inf:
+                raise ConfigError(f"Give {name} a finite deadline above 0 s, not {deadline}.")
             self.entries[name] = Entry(
                 name=name,
                 description=description,

@@ -1,0 +1,3 @@
+from p05_workspace.workspace import main
+
+main()

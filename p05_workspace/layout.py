@@ -1,0 +1,62 @@
+"""One tree of paths over three kinds of storage, and what the model is told about it."""
+
+from pathlib import Path
+
+from deepagents import FilesystemMiddleware, FilesystemPermission, MemoryMiddleware
+from deepagents.backends import BackendProtocol, CompositeBackend, StateBackend, StoreBackend
+from deepagents.middleware import SkillsMiddleware
+
+from p04_planning.threads import FOLDER
+from p05_workspace.folders import OutputFolder, ReadOnlyFolder
+from p05_workspace.memory import MEMORY_FILE, MEMORY_PROMPT, MemoryStore, namespace
+from p05_workspace.user import current_key
+from shared.errors import ConfigError
+from shared.harness.request_editor import Middleware
+
+SKILLS = Path(__file__).with_name("skills")
+OUTPUT = FOLDER / "output"
+# The first rule that fits wins. Without the last, a report written to /report.md would be
+# "saved" in the run's state and never reach the disk.
+PERMISSIONS = [
+    FilesystemPermission(["write"], ["/output/**", "/scratch/**", MEMORY_FILE], "allow"),
+    FilesystemPermission(["write"], ["/**"], "deny"),
+]
+SKILLS_PROMPT = "{skills_locations}{skills_load_warnings}\n{skills_list}"
+# The stock description of read_file is five times as long, and promises pictures.
+DESCRIPTIONS = {
+    "ls": "List a folder.",
+    "read_file": "Read a text file. The @@ line above its content is not part of it.",
+    "write_file": "Create a file, or replace all of it.",
+}
+
+
+def workspace(folder: Path) -> CompositeBackend:
+    if not folder.is_dir():
+        raise ConfigError(f"{folder} is not a folder. Give the path of one that exists.")
+    if folder.resolve().is_relative_to(FOLDER.resolve()):
+        raise ConfigError(f"The agent writes under {FOLDER}/. Copy {folder} out of it first.")
+    return CompositeBackend(
+        default=StateBackend(),
+        routes={
+            "/sources/": ReadOnlyFolder(folder),
+            "/skills/": ReadOnlyFolder(SKILLS),
+            "/output/": OutputFolder(OUTPUT),
+            "/memories/": StoreBackend(
+                store=MemoryStore(), namespace=lambda _: namespace(current_key())
+            ),
+        },
+    )
+
+
+def file_middleware(files: BackendProtocol, *, stock_texts: bool) -> list[Middleware]:
+    """What `memory=` and `skills=` would add, but with short texts, and for subagents too."""
+    if stock_texts:
+        return [
+            MemoryMiddleware(backend=files, sources=[MEMORY_FILE]),
+            SkillsMiddleware(backend=files, sources=["/skills/"]),
+        ]
+    return [
+        FilesystemMiddleware(backend=files, custom_tool_descriptions=DESCRIPTIONS),
+        MemoryMiddleware(backend=files, sources=[MEMORY_FILE], system_prompt=MEMORY_PROMPT),
+        SkillsMiddleware(backend=files, sources=["/skills/"], system_prompt=SKILLS_PROMPT),
+    ]

@@ -1,0 +1,304 @@
+import asyncio
+import base64
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from deepagents import create_deep_agent
+from hypothesis import given
+from hypothesis import strategies as st
+
+from p05_workspace import folders
+from p05_workspace.folders import MAX_BYTES, ReadOnlyFolder
+from p05_workspace.layout import OUTPUT, workspace
+from p05_workspace.memory import DATABASE, MAX_CHARACTERS, MEMORY_FILE, remembered
+from p05_workspace.script import ANSWER, LOOK_AROUND, SCRIPT, save
+from p05_workspace.user import User
+from p05_workspace.workspace import CHAPTER, QUESTION, SAMPLE, build_agent
+from shared.config import build_model
+from shared.offline import ANY, Reply, Step, call, offline_endpoint
+
+SECRET = "TOKEN=hush-hush"
+SECRET_FILES = [".env", "sub/.env.local", ".git/config", ".a/.b/c", "Prod.ENV", "sub/id_rsa"]
+USER = User("demo")
+sync_and_async = pytest.mark.parametrize("asynchronous", [False, True])
+main_and_subagent = pytest.mark.parametrize("delegated", [False, True])
+
+
+@pytest.fixture
+def folder(tmp_path):
+    root = tmp_path / "mine"
+    files = dict.fromkeys([*SECRET_FILES, "../outside.txt"], SECRET)
+    for name, text in (files | {"notes.txt": "TOKEN=public", "sub/说明..txt": "你好"}).items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text, "utf-8")
+    links = {"link.txt": ".env", "link.png": ".env", "out.txt": "../outside.txt", "up": ".."}
+    for name, target in (links | {"git": ".git", "loop": "loop"}).items():
+        (root / name).symlink_to(target)
+    return root
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def play(*calls, build=build_agent, user=USER, asynchronous=False, delegated=False, **options):
+    """Have the model make these calls, and return the request that brings the results."""
+    reply = sum(calls, Reply())
+    script = [Step(reply), Step("Done.", after=reply.calls[0][0])]
+    if delegated:
+        task = call("task", subagent_type="general-purpose", description="Do it.")
+        script = [Step(task), *script, Step("Done.", after="task")]
+    with offline_endpoint(script) as server:
+        agent = build(**options)
+        if asynchronous:
+            asyncio.run(agent.ainvoke({"messages": "Go."}, context=user))
+        else:
+            agent.invoke({"messages": "Go."}, context=user)
+    return server.requests[1 + delegated]
+
+
+def results(*calls, **options):
+    return [text for _, text in play(*calls, **options).results]
+
+
+def read(path):
+    return call("read_file", file_path=path)
+
+
+def write(path, content="new"):
+    return call("write_file", file_path=path, content=content)
+
+
+def edit(path, old):
+    return call("edit_file", file_path=path, old_string=old, new_string="edited")
+
+
+def test_assembly_the_skill_and_the_picture():
+    with offline_endpoint(SCRIPT) as server:
+        build_agent().invoke({"messages": QUESTION}, context=USER)
+    first, second, vision, *rest = server.requests
+    assert set(first.tools) == {"ls", "read_file", "write_file", "look_at_picture", "tool_search"}
+    assert "folder-report" in first.system
+    assert ["one bullet" in str(request.body) for request in (first, second)] == [False, True]
+    assert base64.b64encode((SAMPLE / "chart.png").read_bytes()).decode() in str(vision.body)
+    assert not any("image_url" in str(request.body) for request in (first, second, *rest))
+
+
+def test_the_scenario_passes_again_and_costs_a_third(report):
+    runs = [report(CHAPTER, "--offline", *f) for f in ([], ["--stream"], ["--full-harness"])]
+    assert [run["status"] for run in runs] == ["passed"] * 3
+    assert runs[2]["usage"]["input_tokens"] >= 3 * runs[0]["usage"]["input_tokens"]
+    assert remembered(USER) == "- Likes short reports."
+
+
+def test_the_check_wants_this_runs_evidence(report):
+    guessing = [LOOK_AROUND, Step(lambda r: save(r, "1482", "green"), after="ls"), ANSWER]
+    for script, complaint in [(guessing, "vision role"), ([Step("Saved.")], "wrote no")]:
+        result = report(replace(CHAPTER, script=script), "--offline")
+        assert result["exit"] == 1
+        assert complaint in result["error"]
+
+
+def test_your_own_folder(report, folder):
+    result = report(CHAPTER, "--offline", "--folder", str(folder))
+    assert result["status"] == "completed"
+    listing = "['/sources/loop', '/sources/notes.txt', '/sources/sub/']"
+    assert listing in Path(result["output_folder"], "report.md").read_text()
+
+
+def test_bad_input_gets_a_sentence_and_nothing_is_lost(report):
+    OUTPUT.mkdir(parents=True)
+    DATABASE.write_text("not a database")
+    for flags, sentence in [
+        (["--folder", "missing"], "missing is not a folder"),
+        (["--folder", str(OUTPUT)], "Copy"),
+        (["--user", " "], "name is empty"),
+        ([], "memory.sqlite is damaged"),
+    ]:
+        result = report(CHAPTER, "--offline", *flags)
+        assert result["exit"] == 2
+        assert sentence in result["error"]
+    assert DATABASE.read_text() == "not a database"
+
+
+@sync_and_async
+@main_and_subagent
+def test_secrets_stay_out_by_every_route(folder, asynchronous, delegated):
+    names = [*SECRET_FILES, "link.txt", "out.txt", "up/outside.txt", "git/config", "../outside.txt"]
+    *refused, found, right_guess, wrong_guess, listed, dotted = results(
+        *(read(f"/sources/{name}") for name in names),
+        call("look_at_picture", path="/sources/link.png", question="What is it?"),
+        call("ls", path="/sources/git"),
+        call("grep", pattern="TOKEN", path="/sources/.env", output_mode="content"),
+        call("grep", pattern="TOKEN", output_mode="content"),
+        call("grep", pattern="TOKEN=h", glob=".env", max_count=1),
+        call("grep", pattern="TOKEN=x", glob=".env", max_count=1),
+        call("glob", pattern="*.{txt,ENV,png}", path="/sources"),
+        call("glob", pattern=".*"),
+        folder=folder,
+        asynchronous=asynchronous,
+        delegated=delegated,
+    )
+    assert all("denied" in text or "traversal" in text for text in refused), refused
+    assert "TOKEN=public" in found
+    assert "hush" not in found
+    assert right_guess == wrong_guess
+    assert listed == "['/sources/notes.txt', '/sources/sub/说明..txt']"
+    assert dotted == "No files found"
+
+
+def unguarded(folder):
+    """No `permissions=`, like a compiled subagent or one that brings its own."""
+    return create_deep_agent(model=build_model(), backend=workspace(folder), context_schema=User)
+
+
+@pytest.mark.parametrize("build", [build_agent, unguarded])
+@main_and_subagent
+def test_the_readers_files_cannot_be_changed(folder, build, delegated):
+    before = contents(folder)
+    answers = results(
+        write("/sources/notes.txt"),
+        write("/sources/.git/config"),
+        write("/sources/new.txt"),
+        write("/output/../sources/notes.txt"),
+        edit("/sources/sub/说明..txt", "你好"),
+        call("delete", file_path="/sources/sub"),
+        call("delete", file_path="/sources"),
+        build=build,
+        folder=folder,
+        delegated=delegated,
+    )
+    assert all(text.startswith("Error") for text in answers), answers
+    assert contents(folder) == before
+
+
+@sync_and_async
+def test_what_reaches_the_disk(folder, asynchronous):
+    mine = OUTPUT / USER.key
+    mine.mkdir(parents=True)
+    (mine / "link.txt").symlink_to(folder / "notes.txt")
+    *saved, stray, linked = results(
+        *map(write, ["/output/a/b.md", "/output/c.md", "/scratch/d.md", "/e.md"]),
+        write("/output/link.txt"),
+        asynchronous=asynchronous,
+    )
+    assert all(text.startswith("Updated") for text in saved)
+    assert "denied" in stray
+    assert "denied" in linked
+    *_, draft = results(
+        edit("/output/a/b.md", "new"),
+        call("delete", file_path="/output/c.md"),
+        read("/scratch/d.md"),
+    )
+    assert "not found" in draft
+    assert contents(mine) == {mine / "a/b.md": b"edited", mine / "link.txt": b"TOKEN=public"}
+
+
+def test_files_that_cannot_be_read_are_never_passed_over_in_silence(tmp_path):
+    Path("gbk.txt").write_bytes("你好".encode("gbk"))
+    Path("chart.png").write_text("looks like text")
+    os.mkfifo("pipe")
+    with Path("huge.txt").open("wb") as huge:
+        huge.truncate(MAX_BYTES + 1)
+    names = ["gbk.txt", "chart.png", "pipe", "huge.txt"]
+    gbk, chart, pipe, huge, search = results(
+        *(read(f"/sources/{name}") for name in names), call("grep", pattern="你好"), folder=tmp_path
+    )
+    assert "not UTF-8" in gbk
+    assert "use look_at_picture" in chart
+    assert "no such file" in pipe
+    assert "over the limit" in huge
+    assert "incomplete" in search
+
+
+def test_a_search_that_runs_out_of_time_says_so(folder, monkeypatch):
+    monkeypatch.setattr(folders, "SEARCH_SECONDS", -1)
+    assert ReadOnlyFolder(folder).glob("*").truncated
+    assert ReadOnlyFolder(folder).grep("TOKEN").truncated
+
+
+def test_no_path_leads_to_a_secret(folder):
+    parts = ["", ".", "..", "up", "mine", "git", "config", "sub", "link.txt", ".env", "outside.txt"]
+
+    @given(st.lists(st.sampled_from(parts), max_size=4))
+    def never(path):
+        with suppress(OSError):
+            assert ReadOnlyFolder(folder).read_bytes("/".join(path)).decode() != SECRET
+
+    never()
+
+
+@sync_and_async
+def test_memory_and_output_are_kept_apart(asynchronous):
+    owner = User("a.b@用户")
+    play(write(MEMORY_FILE, "likes tea"), write("/output/tea.md", "likes tea"), user=owner)
+    for user in (owner, User("a.b"), User("A.B@用户"), User("../" + owner.key), None):
+        search = call("grep", pattern="likes")
+        request = play(search, user=user, asynchronous=asynchronous, delegated=asynchronous)
+        found = [
+            "likes tea" in request.system,
+            *(n in request.result for n in ("AGENTS", "tea.md")),
+        ]
+        assert found == [user is owner] * 3
+
+
+def test_memory_survives_the_process():
+    play(write(MEMORY_FILE, "likes tea"))
+    command = [sys.executable, "-m", "p05_workspace", "--offline"]
+    subprocess.run(command, check=True, capture_output=True)
+    assert remembered(USER) == "likes tea\n- Likes short reports."
+    assert USER.key == "demo-2a97516c354b68848cdb"  # stored memory is filed under this
+
+
+def test_memory_refuses_guests_and_too_much():
+    assert "no user" in play(write(MEMORY_FILE), user=None).result
+    play(write(MEMORY_FILE, "kept"))
+    assert "Nothing was saved" in play(write(MEMORY_FILE, "x" * (MAX_CHARACTERS + 1))).result
+    assert remembered(USER) == "kept"
+
+
+def test_first_runs_can_start_together():
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(remembered, [USER] * 8)) == [""] * 8
+
+
+def test_offloaded_results_and_history_can_be_read_back():
+    def follow(folder):
+        def reply(request):
+            words = " ".join(str(message["content"]) for message in request.messages).split()
+            path = next(word for word in words if word.startswith(folder) and word != folder)
+            return call("read_file", file_path=path.rstrip(".,"), limit=5)
+
+        return reply
+
+    script = [
+        Step(call("look_at_picture", path="/sources/chart.png", question="Describe it.")),
+        Step("a long line\n" * 10_000),
+        Step(follow("/large_tool_results/"), after="look_at_picture"),
+        Step("Done.", after="read_file"),
+    ]
+    with offline_endpoint(script) as server:
+        build_agent().invoke({"messages": "Go."})
+    assert "@@\na long line" in server.requests[-1].result
+
+    history = [(role, "early words\n" * 80) for _ in range(10) for role in ("user", "assistant")]
+    script = [
+        Step("A summary.", when=lambda request: not request.tools, times=ANY),
+        Step(follow("/conversation_history/")),
+        Step("Done.", after="read_file"),
+    ]
+    with offline_endpoint(script, DEEPAGENT_MAX_INPUT_TOKENS="5000") as server:
+        build_agent().invoke({"messages": [*history, ("user", "Go on.")]})
+    assert "early words" in server.requests[-1].result
+
+
+@pytest.mark.live
+def test_live(report):
+    result = report(CHAPTER)
+    assert result["status"] == "passed", result["error"]
