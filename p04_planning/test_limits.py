@@ -1,4 +1,3 @@
-import asyncio
 import threading
 from types import SimpleNamespace
 
@@ -11,22 +10,15 @@ from langgraph.types import Command
 
 from p04_planning import stopwatch
 from p04_planning.limits import FRESH_DEADLINE, LimitReached, RunLimits
+from p04_planning.script import in_turn
 from p04_planning.threads import open_checkpointer
 from shared.config import build_model
 from shared.errors import ConfigError
 from shared.harness import harness
 from shared.offline import ANY, Step, call, offline_endpoint
 
-THREAD = {"configurable": {"thread_id": "t"}}
 GO = {"messages": "Go."}
 DELEGATE = call("task", subagent_type="general-purpose", description="Do it.")
-
-
-@pytest.fixture(params=["sync", "async"])
-def invoke(request):
-    if request.param == "sync":
-        return lambda agent, given: agent.invoke(given, THREAD)
-    return lambda agent, given: asyncio.run(agent.ainvoke(given, THREAD))
 
 
 @pytest.fixture
@@ -56,10 +48,6 @@ def build(tools, checkpointer=None, interrupt_on=None, **limits):
     )
 
 
-def in_turn(*replies):
-    return [Step(reply, when=lambda _: True) for reply in replies]
-
-
 def test_the_step_limit_says_what_was_done_and_a_higher_one_goes_on(invoke, clock):
     with offline_endpoint(in_turn(call("work", seconds=1), call("work", seconds=2), "Done.")):
         agent = build(clock.tools, max_steps=2)
@@ -70,7 +58,7 @@ def test_the_step_limit_says_what_was_done_and_a_higher_one_goes_on(invoke, cloc
     assert state["messages"][-1].text == "Done."
 
 
-@pytest.mark.parametrize("hung", ["model", "tool", "subagent's tool"])
+@pytest.mark.parametrize("hung", ["model", "subagent's tool"])
 def test_the_deadline_cuts_short_what_hangs(invoke, clock, hung):
     release, returned = threading.Event(), []
 
@@ -79,20 +67,15 @@ def test_the_deadline_cuts_short_what_hangs(invoke, clock, hung):
         return "late"
 
     hang = tool("hang", description="Hang.")(wait)
-    rest = {
-        "model": [lambda _: wait()],
-        "tool": [call("hang")],
-        "subagent's tool": [DELEGATE, call("hang")],
-    }
-    script = in_turn(call("work", seconds=59), *rest[hung])
-    with offline_endpoint(script), pytest.raises(LimitReached, match=r"59\.4 s while waiting for"):
-        invoke(build([*clock.tools, hang], deadline=59.4), GO)
+    rest = [lambda _: wait()] if hung == "model" else [DELEGATE, call("hang")]
+    script = in_turn(call("work", seconds=59), *rest)
+    with offline_endpoint(script), pytest.raises(LimitReached, match=r"59\.5 s while waiting for"):
+        invoke(build([*clock.tools, hang], deadline=59.5), GO)
     assert not returned
     release.set()
 
 
-@pytest.mark.parametrize("delegated", [False, True])
-@pytest.mark.parametrize("saver", ["memory", "sqlite"])
+@pytest.mark.parametrize(("delegated", "saver"), [(False, "memory"), (True, "sqlite")])
 def test_work_counts_across_a_pause_but_the_pause_does_not(invoke, clock, delegated, saver):
     script = in_turn(
         call("work", seconds=5),

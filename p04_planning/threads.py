@@ -13,10 +13,14 @@ from langgraph.checkpoint.base import CheckpointTuple
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.types import StateSnapshot
 
-from shared.errors import ConfigError
+from shared.errors import ConfigError, RunStopped
 from shared.harness import Agent
 
 FOLDER = Path(".deepagent")
+
+
+class StorageError(ConfigError, RunStopped):
+    """It ends the run even from inside a tool call, since no other path would help."""
 
 
 def new_thread_id() -> str:
@@ -61,11 +65,11 @@ def explained(path: Path) -> Iterator[None]:
     try:
         yield
     except (sqlite3.OperationalError, OSError) as error:
-        raise ConfigError(
+        raise StorageError(
             f"Cannot use {path}: {error}. Check that it is writable and not locked."
         ) from None
     except sqlite3.DatabaseError as error:
-        raise ConfigError(
+        raise StorageError(
             f"{path} is damaged: {error}. Restore it from a backup, or move it away to start anew."
         ) from None
 

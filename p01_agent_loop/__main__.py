@@ -1,0 +1,3 @@
+from p01_agent_loop.agent_loop import main
+
+main()

@@ -1,0 +1,3 @@
+from p04_planning.planning import main
+
+main()

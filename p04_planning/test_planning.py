@@ -1,0 +1,227 @@
+import json
+import subprocess
+import sys
+import threading
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+
+import pytest
+from langgraph.checkpoint.memory import InMemorySaver
+
+from p04_planning import cancelled, planning, status
+from p04_planning.planning import CHAPTER, QUESTION, TICKETS, build_agent, open_ticket
+from p04_planning.progress import digest, progress_of
+from p04_planning.rollback import roll_back
+from p04_planning.script import LOOKUPS, in_turn, investigate, plan
+from p04_planning.threads import open_checkpointer, saved_state
+from shared.offline import ANY, Step, call, offline_endpoint
+
+ASK = {"messages": QUESTION}
+INVESTIGATE = [Step(investigate, when=lambda _: True, times=ANY)]
+TICKET = call("open_ticket", order_id="A1001", cause="Customs.")
+DELEGATE = call("task", subagent_type="general-purpose", description="Open a ticket.")
+
+
+def tickets():
+    return len(TICKETS.read_text("utf-8").splitlines())
+
+
+def called(result):
+    return [each["name"] for each in result["tool_calls"] if each["name"] != "write_todos"]
+
+
+@pytest.fixture
+def standing(capsys):
+    def read(*thread):
+        assert status.main([*thread, "--json"]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    return read
+
+
+@pytest.mark.parametrize("flags", [[], ["--stream", "--full-harness"]])
+def test_the_scenario_passes_and_passes_again(report, flags):
+    for runs in (1, 2):
+        result = report(CHAPTER, "--offline", "--thread", "订单-1", *flags)
+        assert (result["status"], result["exit"], tickets()) == ("passed", 0, runs)
+        assert called(result) == ["get_order", "get_stock", "get_restock", "open_ticket"]
+
+
+def test_a_model_that_only_talks_fails(report):
+    script = [Step("CUSTOMS-4471. I opened a ticket for A1001.")]
+    error = report(replace(CHAPTER, script=script), "--offline")["error"]
+    assert all(words in error for words in ("No todo", "No lookup", "No ticket"))
+
+
+def test_the_digest_reaches_each_call_and_leaves_the_prefix_alone(invoke):
+    with offline_endpoint(INVESTIGATE) as server:
+        agent = build_agent(checkpointer=InMemorySaver())
+        invoke(agent, ASK)
+    assert all(f"Goal: {QUESTION}" in each.messages[-1]["content"] for each in server.requests)
+    assert "Finished: Find the cause\nCurrent: Open a ticket" in server.requests[4].user
+    for earlier, later in pairwise(server.requests):
+        assert later.body["tools"] == earlier.body["tools"]
+        assert later.messages[: len(earlier.messages) - 1] == earlier.messages[:-1]
+    state = saved_state(agent, "t").values
+    assert not any("Goal:" in message.text for message in state["messages"])
+    assert state["progress"]["finished"] == ["Find the cause", "Open a ticket"]
+    assert "CUSTOMS-4471" in state["progress"]["results"][2]
+
+
+def test_the_digest_stays_short():
+    long = ["x" * 10_000] * 1000
+    progress = {"goal": long[0], "finished": long, "current": long[0]}
+    assert len(digest({"progress": {**progress, "results": ["x" * 245] * 1000}})) < 2500
+
+
+def test_the_digest_does_not_stop_a_huge_result_from_being_cut_down(monkeypatch):
+    monkeypatch.setattr(open_ticket, "func", lambda order_id, cause: "word " * 12_000)
+    script = [Step(TICKET), Step("Done.", when=lambda _: True, times=ANY)]
+    with offline_endpoint(script, window=8000, DEEPAGENT_MAX_INPUT_TOKENS="8000") as server:
+        assert build_agent().invoke(ASK)["messages"][-1].text == "Done."
+    assert "Goal:" in server.requests[-1].user
+
+
+def test_subagents_keep_their_own_progress_and_share_side_effects(invoke):
+    script = [
+        Step(plan(0) + DELEGATE + DELEGATE),
+        Step(TICKET, times=2),
+        Step("Opened.", after="open_ticket", times=2),
+        Step("Done.", after="task"),
+    ]
+    with offline_endpoint(script) as server:
+        state = invoke(build_agent(), ASK)
+    assert "Goal: Open a ticket." in server.requests[1].user
+    assert f"Goal: {QUESTION}\nCurrent: Find the cause" in server.requests[-1].user
+    assert (progress_of(state)["goal"], tickets()) == (QUESTION, 1)
+
+
+def test_resume_after_kill_9_repeats_no_finished_step(report, standing):
+    reached, killed = threading.Event(), threading.Event()
+
+    def hang_after_the_ticket(request):
+        if "Opened a ticket" in request.user:
+            reached.set()
+            killed.wait(60)
+        return investigate(request)
+
+    with offline_endpoint([Step(hang_after_the_ticket, when=lambda _: True, times=ANY)]):
+        with subprocess.Popen([sys.executable, "-m", "p04_planning", "--thread", "t"]) as process:
+            reached.wait(60)
+            process.kill()
+        killed.set()
+    before = standing("t")
+    assert (before["status"], before["current"]) == ("unfinished", "Open a ticket")
+    result = report(CHAPTER, "--offline", "--resume", "t")
+    assert (result["status"], called(result), tickets()) == ("passed", [], 1)
+    assert [(each["thread"], each["status"]) for each in standing()] == [("t", "finished")]
+
+
+def test_a_side_effect_cut_off_in_mid_call_is_not_tried_again(monkeypatch):
+    class Killed(BaseException):
+        pass
+
+    def act_and_die(act=open_ticket.func, **arguments):
+        act(**arguments)
+        raise Killed
+
+    monkeypatch.setattr(open_ticket, "func", act_and_die)
+    thread = {"configurable": {"thread_id": "t"}}
+    with offline_endpoint(in_turn(TICKET, "I am not sure.")) as server:
+        agent = build_agent(checkpointer=InMemorySaver())
+        with pytest.raises(Killed):
+            agent.invoke(ASK, thread)
+        agent.invoke(None, thread)
+    assert "outcome is unknown" in server.requests[-1].result
+    assert tickets() == 1
+
+
+def test_invalid_arguments_do_not_use_up_a_side_effect():
+    with offline_endpoint(in_turn(call("open_ticket", order_id="A1001"), TICKET, "Done.")):
+        build_agent().invoke(ASK)
+    assert tickets() == 1
+
+
+def test_rollback_replans_and_does_not_repeat_the_ticket(invoke):
+    with open_checkpointer("planning") as checkpointer:
+        with offline_endpoint(INVESTIGATE) as first:
+            invoke(build_agent(checkpointer=checkpointer), ASK)
+        # TICKET words the cause differently, and is still the same effect.
+        with offline_endpoint(in_turn(TICKET, "Done.")) as second:
+            agent = build_agent(checkpointer=checkpointer)
+            roll_back(agent, "t", 2, "Be quick.")
+            invoke(agent, None)
+    replanning, after = second.requests
+    assert replanning.messages[:-1] == first.requests[2].messages[:-1]
+    for words in ("Current: Find the cause", "new plan", "Be quick.", "do not repeat: open_ticket"):
+        assert words in replanning.user
+    assert "new plan" not in after.user
+    assert after.result.startswith("Not repeated")
+    assert tickets() == 1
+
+
+def test_rollback_follows_the_current_branch_of_the_current_question(report, standing):
+    report(cancelled.CHAPTER, "--offline", "--thread", "t")
+    with offline_endpoint(in_turn(*LOOKUPS, "One.", TICKET, TICKET, "Two.", "Three.", "Four.")):
+        report(CHAPTER, "--thread", "t", "Why?")
+        for step, tools in [(1, "order ticket ticket"), (2, "order ticket"), (0, "")]:
+            assert report(CHAPTER, "--rollback", "t", "--to-step", str(step))["exit"] == 0
+            now = standing("t")
+            assert [first.split()[0].split("_")[1] for (first,) in now["steps"]] == tools.split()
+            assert now["goal"] == "Why?"
+
+
+@pytest.mark.parametrize(
+    ("flags", "reason"), [([], "Stopped a loop"), (["--max-steps", "2"], "limit of 2 steps")]
+)
+def test_a_stop_is_a_failure_that_a_rollback_gets_out_of(report, standing, flags, reason):
+    result = report(cancelled.CHAPTER, "--offline", "--thread", "t", *flags)
+    assert (result["status"], result["exit"]) == ("failed", 1)
+    assert reason in result["error"]
+    assert 'step 1: get_order {"order_id": "A1004"}' in result["error"]
+    assert standing("t")["status"] == "stopped"
+    result = report(planning.CHAPTER, "--offline", "--rollback", "t", "--to-step", "2")
+    assert result["status"] == "completed"
+
+
+@pytest.mark.parametrize(
+    ("flags", "sentence"),
+    [
+        (["--resume", "nope"], "Unknown thread: 'nope'"),
+        (["--rollback", "nope", "--to-step", "1"], "Unknown thread"),
+        (["--rollback", "nope"], "go together"),
+        (["--deadline", "0"], "deadline must be"),
+    ],
+)
+def test_bad_input_gets_a_sentence(report, flags, sentence):
+    result = report(CHAPTER, "--offline", *flags)
+    assert result["exit"] == 2
+    assert sentence in result["error"]
+
+
+def test_a_step_that_does_not_exist_changes_nothing(report, standing):
+    report(CHAPTER, "--offline", "--thread", "t", "--max-steps", "1")
+    before = standing("t")
+    result = report(CHAPTER, "--offline", "--rollback", "t", "--to-step", "2")
+    assert "Choose from 0 to 1" in result["error"]
+    assert standing("t") == before
+
+
+@pytest.mark.parametrize("name", ["planning", "side_effects"])
+def test_a_damaged_database_gets_a_sentence_and_is_left_alone(report, capsys, name):
+    path = Path(f".deepagent/{name}.sqlite")
+    path.parent.mkdir()
+    path.write_bytes(b"not a database" * 100)
+    result = report(CHAPTER, "--offline")
+    assert (result["exit"], status.main([])) == (2, 2)
+    assert f"{path} is damaged" in result["error"]
+    assert f"{path} is damaged" in capsys.readouterr().err
+    assert path.read_bytes() == b"not a database" * 100
+    assert not TICKETS.exists()
+
+
+@pytest.mark.live
+def test_live(report):
+    result = report(CHAPTER, "--deadline", "300")
+    assert result["status"] == "passed", result["error"]
