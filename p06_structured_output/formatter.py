@@ -99,7 +99,9 @@ class _Attempts(Generic[T]):
     @property
     def model(self) -> Runnable[LanguageModelInput, AIMessage]:
         # "nostream" keeps raw JSON out of the answer that the user sees streaming.
-        return self._formatter.model.bind(**self._methods[0]).with_config(tags=["nostream"])
+        return self._formatter.model.bind(**self._methods[0]).with_config(
+            tags=["formatter", "nostream"]
+        )
 
     def refused(self, error: Exception) -> None:
         if len(self._methods) == 1 or not _may_be_the_method(error):

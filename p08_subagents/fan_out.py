@@ -15,7 +15,7 @@ from weakref import WeakValueDictionary
 
 from langchain_core.runnables import RunnableConfig, RunnableLambda, ensure_config
 from langchain_core.runnables.config import merge_configs
-from langgraph.errors import GraphBubbleUp
+from langgraph.errors import GraphBubbleUp, is_invalid_resume
 from langgraph.graph import START, StateGraph
 from langgraph.types import Send
 from pydantic_core import to_jsonable_python
@@ -23,7 +23,8 @@ from pydantic_core import to_jsonable_python
 from p08_subagents.stopping import Stopped, StopSignal
 from shared.deadline import call_within
 from shared.errors import RunStopped
-from shared.harness import Agent
+from shared.harness import Agent, CallBudget
+from shared.harness.budget import Spending
 from shared.redaction import redact
 
 MAX_ERROR_CHARACTERS = 500
@@ -39,6 +40,7 @@ class Job(TypedDict):
 
 class Results(TypedDict):
     outcomes: Annotated[dict[str, Outcome], operator.or_]
+    spent: Annotated[list[Spending], operator.add]
 
 
 class Slots:
@@ -62,7 +64,9 @@ class FanOut:
 
     def run(self, tasks: Sequence[tuple[str, str]]) -> list[Outcome]:
         """One outcome for each (subagent_type, query), in the same order."""
-        return _in_order(tasks, self._graph(tasks).invoke({"outcomes": {}}))
+        # This sizes LangGraph's thread pool, which otherwise depends on the number of cores.
+        graph = self._graph(tasks).with_config(max_concurrency=self._cap)
+        return _in_order(tasks, graph.invoke({"outcomes": {}}))
 
     async def arun(self, tasks: Sequence[tuple[str, str]]) -> list[Outcome]:
         return _in_order(tasks, await self._graph(tasks).ainvoke({"outcomes": {}}))
@@ -78,8 +82,7 @@ class FanOut:
         work = RunnableLambda(partial(self._work, slots), partial(self._awork, slots), "delegated")
         graph = StateGraph(Results).add_node("subagent", work)
         graph.add_conditional_edges(START, lambda _: jobs)
-        # This sizes LangGraph's thread pool, which otherwise depends on the number of cores.
-        return graph.compile(name="fan_out").with_config(max_concurrency=self._cap)
+        return graph.compile(name="fan_out")
 
     def _work(self, slots: Slots, job: Job, config: RunnableConfig) -> Results:
         signal = StopSignal(lambda: slots.stopped_by is not None)
@@ -100,6 +103,8 @@ class FanOut:
         try:
             agent = self._agent(job)
             async with slots.coroutines, asyncio.timeout(self._timeout):
+                if slots.stopped_by:
+                    raise slots.stopped_by
                 return _finished(job, await agent.ainvoke(_input(job), config))
         except Exception as error:
             return self._failed(slots, job, error)
@@ -114,12 +119,12 @@ class FanOut:
     def _failed(self, slots: Slots, job: Job, error: Exception) -> Results:
         if isinstance(error, RunStopped):
             slots.stopped_by = error
-        if isinstance(error, GraphBubbleUp | RunStopped):
+        if isinstance(error, GraphBubbleUp | RunStopped) or is_invalid_resume(error):
             raise error  # a pause for approval, or a spent budget, concerns the whole run
         cause = f"{type(error).__name__}: {error}"
         if isinstance(error, TimeoutError) and not error.args:
             cause = f"Timed out after {self._timeout:g} s. What it had begun may have taken effect."
-        return {"outcomes": {job["place"]: {"error": redact(cause)[:MAX_ERROR_CHARACTERS]}}}
+        return _record(job, {"error": redact(cause)[:MAX_ERROR_CHARACTERS]})
 
 
 def _input(job: Job) -> Any:
@@ -129,10 +134,19 @@ def _input(job: Job) -> Any:
 def _finished(job: Job, state: Mapping[str, Any]) -> Results:
     structured = state.get("structured_response")
     result = str(state["messages"][-1].text) if structured is None else structured
-    return {"outcomes": {job["place"]: {"result": to_jsonable_python(result)}}}
+    return _record(job, {"result": to_jsonable_python(result)})
+
+
+def _record(job: Job, outcome: Outcome) -> Results:
+    # The count is saved too: a sibling may pause the run, and another process resume it.
+    with CallBudget().charging({}) as ledger:
+        return {"outcomes": {job["place"]: outcome}, "spent": [ledger.spending]}
 
 
 def _in_order(tasks: Sequence[tuple[str, str]], state: Mapping[str, Any]) -> list[Outcome]:
+    for spending in state["spent"]:
+        with CallBudget().charging({"call_budget": spending}):
+            pass  # entering is what merges a saved count into the live one
     # Inside an agent a pause is raised. Only a tool called by hand comes back with a gap.
     paused = {"error": "It needs approval. Delegate from an agent that has a checkpointer."}
     return [

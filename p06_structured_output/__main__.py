@@ -1,0 +1,3 @@
+from p06_structured_output.structured_output import main
+
+main()

@@ -1,0 +1,3 @@
+from p08_subagents.subagents import main
+
+main()
