@@ -56,6 +56,7 @@ def slow_requests(service: str) -> tuple[str, str]:
 def build_agent(
     *, model: BaseChatModel | None = None, full_harness: bool = False, max_tokens: int = MAX_TOKENS
 ) -> Agent:
+    """A `model` that you pass serves both tiers."""
     models = {agent: model or build_model(model_env=role) for agent, role in TIERS.items()}
     investigator: SubAgent = {
         **INVESTIGATOR,

@@ -20,7 +20,7 @@ from opentelemetry.trace import Span, StatusCode, set_span_in_context
 
 from p10_observability.bill import Line, charge, estimate
 from p10_observability.payloads import clip, transcript, version
-from p10_observability.request import HEADER, Leg, legs, valid_id
+from p10_observability.request import HEADER, Leg, current_run, legs, valid_id
 from p10_observability.tracing import provider
 from shared.endpoint import outgoing_headers
 from shared.errors import ConfigError
@@ -135,7 +135,9 @@ class Observer(BaseCallbackHandler):
     on_tool_error = on_chain_error
 
     def _parent(self, call: dict[str, Any]) -> _Run | None:
-        parent = self._runs.get(parent_id := call["parent_run_id"])
+        # The direct parent may be a run that we never saw, such as one of LangSmith's own.
+        parent_id = call["parent_run_id"] if call["parent_run_id"] in self._runs else current_run()
+        parent = self._runs.get(parent_id)
         if parent and parent.leg.awaits_checkpoint and parent_id != parent.root:
             # The run resumed in a node that SaveRequest does not wrap, such as a grader's.
             parent.leg.restore(ChannelRead.do_read(get_config(), select=["request"]).get("request"))

@@ -22,10 +22,10 @@ from langgraph.types import Command
 
 from p10_observability.bill import Line, itemize, total_tokens
 from shared.errors import ConfigError, RunStopped
+from shared.harness.budget import ToolResult
 from shared.harness.request_editor import AsyncHandler, Handler, Request
 
 HEADER = "X-Request-ID"
-ToolResult = ToolMessage | Command[Any]
 
 
 class TokenCeilingReached(RunStopped):
@@ -105,14 +105,15 @@ class Leg:
 legs: dict[UUID | None, Leg] = {}
 
 
-def current_leg() -> Leg | None:
+def current_run() -> UUID | None:
+    """The graph node or the tool that this code runs in."""
     callbacks = ensure_config().get("callbacks")
-    return legs.get(callbacks.parent_run_id) if isinstance(callbacks, BaseCallbackManager) else None
+    return callbacks.parent_run_id if isinstance(callbacks, BaseCallbackManager) else None
 
 
 def request_headers() -> dict[str, str]:
     """For a tool's own HTTP calls. It is empty outside an observed run."""
-    leg = current_leg()
+    leg = legs.get(current_run())
     return {HEADER: leg.request_id} if leg else {}
 
 
@@ -158,7 +159,7 @@ class SaveRequest(AgentMiddleware[RequestState, Any, Any]):
 
 
 def _restored(state: Mapping[str, Any]) -> Leg:
-    if not (leg := current_leg()):
+    if not (leg := legs.get(current_run())):
         raise ConfigError("SaveRequest needs its observer. Build the agent as observe(agent).")
     leg.restore(state.get("request"))
     return leg

@@ -115,9 +115,10 @@ def show(args: Namespace) -> None:
     terminal.show(waterfall(spans))
     for version in dict.fromkeys(_versions(spans)):
         terminal.say(version, "dim")
-    for span in spans:
-        if span.attributes.get("status") == "error":
-            terminal.say(f"{span.name}: {span.attributes.get('output.value')}", "red")
+    failed = (span for span in spans if span.attributes.get("status") == "error")
+    # An error passes up through its callers, so name only the innermost span that has it.
+    for error, name in {span.attributes.get("output.value"): span.name for span in failed}.items():
+        terminal.say(f"{name}: {error}", "red")
     print_bill(terminal, lines, prices)
     for _, span in in_tree_order(spans) if args.payloads else []:
         terminal.say(f"\n{span.name}", "bold")

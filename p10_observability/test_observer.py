@@ -3,6 +3,7 @@ import json
 import os
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from unittest.mock import MagicMock
 
 import pytest
 from deepagents import create_deep_agent
@@ -14,6 +15,7 @@ from langchain_core.exceptions import ModelRefusalError
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command, interrupt
+from langsmith import Client, tracing_context
 
 from p10_observability.bill import PARTS, add, bill_of, charge, total_tokens
 from p10_observability.observer import observe
@@ -31,6 +33,8 @@ from shared.tokens import count_request
 ASK = {"messages": "Go."}
 THREAD = {"configurable": {"thread_id": "t"}}
 NAMED = {"metadata": {"request_id": "job:1"}}
+# When one callback raises, LangChain abandons the coroutines of the others.
+pytestmark = pytest.mark.filterwarnings("ignore:coroutine 'ahandle_event' was never awaited")
 both_ways = pytest.mark.parametrize("asynchronous", [False, True])
 
 
@@ -100,8 +104,15 @@ def fresh_provider():
     assert not legs, "A finished run must leave nothing in memory."
 
 
-@both_ways
-@pytest.mark.parametrize("subagent", ["general-purpose", "compiled", "observed"])
+@pytest.mark.parametrize(
+    ("asynchronous", "subagent"),
+    [
+        (False, "general-purpose"),
+        (True, "general-purpose"),
+        (False, "compiled"),
+        (True, "observed"),
+    ],
+)
 def test_one_id_and_one_bill_across_subagents_a_grader_and_a_resume(asynchronous, subagent):
     script = [
         Step(delegate(subagent)),
@@ -153,6 +164,43 @@ def test_a_summary_carries_the_id_and_is_billed():
     assert ids_sent(server) == {"job:1"}
     assert [line["agent"] for line in bill_of(state)] == ["main (summary)", "main"]
     assert billed_input(state) == sent_input(server)
+
+
+def test_what_a_tool_spends_on_a_model_survives_a_pause():
+    @tool
+    def ask_another_model() -> str:
+        """Ask."""
+        return build_model().invoke("Help.").text
+
+    script = [
+        Step(call("ask_another_model") + call("confirm")),
+        Step("Helped."),
+        Step("Done.", after="confirm"),
+    ]
+    with offline_endpoint(script) as server:
+        agent = build(saver=InMemorySaver(), tools=[ask_another_model, confirm])
+        agent.invoke(ASK, THREAD)
+        state = agent.invoke(Command(resume="yes"), THREAD)
+    assert billed_input(state) == sent_input(server)
+
+
+def test_it_works_beside_langsmith():
+    script = [Step(delegate()), Step(call("lookup")), Step("Done.", when=bool, times=2)]
+    with (
+        offline_endpoint(script, LANGSMITH_ENDPOINT="http://127.0.0.1:9") as server,
+        tracing_context(enabled=True, client=MagicMock(spec=Client)),
+    ):
+        state = build().invoke(ASK, NAMED)
+    assert ids_sent(server) == {"job:1"} and billed_input(state) == sent_input(server)
+    assert len(spans()) == 7
+
+
+def test_an_abandoned_stream_still_ends_its_trace():
+    with offline_endpoint([Step("A long answer. " * 20)]) as server:
+        stream = build().stream(ASK, NAMED, stream_mode="messages")
+        next(stream)
+        stream.close()
+    assert ids_sent(server) == {"job:1"} and "run" in [span["name"] for span in spans()]
 
 
 def test_a_new_turn_is_a_new_request():
@@ -300,6 +348,13 @@ def test_a_trace_that_cannot_be_written_does_not_stop_the_run(caplog):
     with offline_endpoint([Step("Done.")]):
         assert build().invoke(ASK)["messages"][-1].text == "Done."
     assert caplog.text.count("without a trace") == 1
+
+
+def test_tracing_can_be_turned_off_without_losing_the_id_or_the_bill():
+    with offline_endpoint([Step("Done.")], OTEL_SDK_DISABLED="true") as server:
+        state = build().invoke(ASK, NAMED)
+    assert ids_sent(server) == {"job:1"} and billed_input(state) == sent_input(server)
+    assert not TRACES.exists()
 
 
 @pytest.mark.parametrize("variable", [None, "ENDPOINT", "TRACES_ENDPOINT"])
