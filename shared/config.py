@@ -26,6 +26,7 @@ ROLES = {
     "DEEPAGENT_VISION_MODEL": DEFAULT_VISION_MODEL,
     "DEEPAGENT_GRADER_MODEL": DEFAULT_GRADER_MODEL,
 }
+ROLE_NAMES = dict(zip(ROLES, ("primary", "fast", "vision", "grader"), strict=True))
 WINDOWS = {role: role.removesuffix("MODEL") + "MAX_INPUT_TOKENS" for role in ROLES}
 _OUR_PAIR = ("DEEPAGENT_API_KEY", "DEEPAGENT_BASE_URL")
 _ALIBABA_PAIR = ("ALIBABA_API_KEY", "ALIBABA_BASE_URL")
@@ -60,6 +61,7 @@ def build_model(
         max_completion_tokens=_number(env, "DEEPAGENT_MAX_OUTPUT_TOKENS"),
         extra_body={**dialect.truncation_off, **thinking_off} or None,
         profile={"max_input_tokens": window or dialect.default_window},
+        metadata={"model_role": ROLE_NAMES[model_env]},
     )
 
 
@@ -124,7 +126,12 @@ def _base_url(text: str, source: str) -> httpx2.URL:
         url = httpx2.URL(text)
     except httpx2.InvalidURL:
         raise invalid from None
-    if url.scheme not in ("http", "https") or not url.host or " " in text:
+    if (
+        url.scheme not in ("http", "https")
+        or not url.host
+        or " " in text
+        or (url.port or 0) > 65535
+    ):
         raise invalid
     return url.copy_with(path=url.path.rstrip("/").removesuffix("/chat/completions"))
 

@@ -64,7 +64,7 @@ def _refuse_misspelt(name: str, origin: str, known: Collection[str]) -> None:
     upper, in_file = name.upper(), origin != PROCESS
     if name in known or not upper.startswith("DEEP" if in_file else PREFIX):
         return
-    prefix, _, rest = upper.partition("_")
+    prefix, _, rest = upper.replace("DEEP_AGENT", "DEEPAGENT").partition("_")
     if not difflib.get_close_matches(prefix + "_", [PREFIX], cutoff=0.85):
         return
     close = difflib.get_close_matches(rest, [each.removeprefix(PREFIX) for each in known], n=1)

@@ -1,6 +1,7 @@
 """Translate what went wrong into LangChain's model errors, each with the cause and the fix."""
 
 import json
+import random
 import re
 from collections.abc import Iterator
 
@@ -11,6 +12,8 @@ from shared.endpoint.connection import Endpoint
 from shared.endpoint.overflow import is_overflow
 from shared.profiles import profile_that_cures
 
+FIRST_PAUSE = 0.5
+LONGEST_PAUSE = 60
 PROBE = "`python -m p02_quickstart.probe`"
 TOOL_PARSER = (
     "Use a model trained for tools, and turn on the server's tool parser (vLLM: "
@@ -87,7 +90,7 @@ def refusal(status: int, body: object, endpoint: Endpoint, model: str) -> lc.Mod
             f"{endpoint.address} is not a Chat Completions API {said}. "
             f"Check {endpoint.url_source}: it usually ends in /v1."
         )
-    if status >= 500 or status in (200, 408, 409):
+    if (status >= 500 or status in (200, 408, 409)) and "not supported" not in words:
         return lc.ModelAPIError(
             f"The endpoint failed {said}. Try again later, or check the server behind "
             f"{endpoint.url_source}."
@@ -108,6 +111,14 @@ def lost_connection(error: Exception, endpoint: Endpoint) -> lc.ModelError:
         f"The connection to {endpoint.address} failed ({cause}). "
         f"Check {endpoint.url_source}, that the server is running, and any proxy variables."
     )
+
+
+def retry_pause(failures: int, response: httpx2.Response | None) -> float | None:
+    """Seconds to wait before trying again, or None if the server asks for too long."""
+    header = response.headers.get("retry-after", "") if response else ""
+    asked = float(header) if re.fullmatch(r"\d+(\.\d+)?", header) else 0
+    pause = max(asked, FIRST_PAUSE * 2.0**failures)
+    return pause * random.uniform(1, 1.25) if pause <= LONGEST_PAUSE else None
 
 
 def _cure(words: str, endpoint: Endpoint) -> str | None:

@@ -1,8 +1,6 @@
 """One model call as a series of attempts. It does no I/O, so sync and async share it."""
 
 import json
-import random
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -23,15 +21,13 @@ from langchain_core.outputs import ChatGenerationChunk
 from langchain_core.utils.json import parse_json_markdown
 
 from shared.endpoint.connection import Endpoint
-from shared.endpoint.errors import OVERFLOW_FIX, BadReplyError, lost_connection
+from shared.endpoint.errors import OVERFLOW_FIX, BadReplyError, lost_connection, retry_pause
 from shared.endpoint.reply import Reply
 from shared.endpoint.request import shape_messages
 from shared.tokens import count_request
 
 PROVIDER = "openai-compatible"
 MAX_CORRECTIONS = 2
-FIRST_PAUSE = 0.5
-LONGEST_PAUSE = 60
 # The answer is as good without these, so a server that refuses one by name is not sent it again.
 _OPTIONAL_FIELDS = ("temperature", "stream_options", "parallel_tool_calls")
 
@@ -154,17 +150,13 @@ class Exchange:
             return
         # After a 200 the server has done paid work, unless the connection itself broke.
         transient = status != 200 or isinstance(error, lc.ModelConnectionError)
-        self._pause = max(self._retry_after(), FIRST_PAUSE * 2**self._failures)
-        self._failures += 1
-        exhausted = self._failures > self._retries or self._pause > LONGEST_PAUSE
-        if exhausted or not (error.is_retryable and transient) or (self._shown and status == 200):
+        repeatable = error.is_retryable and transient and not (self._shown and status == 200)
+        pause = retry_pause(self._failures, self._response)
+        if repeatable and pause is not None and self._failures < self._retries:
+            self._failures, self._pause = self._failures + 1, pause
+        else:
             error.__context__ = None
             self._error = error
-        self._pause *= random.uniform(1, 1.25)
-
-    def _retry_after(self) -> float:
-        header = self._response.headers.get("retry-after", "") if self._response else ""
-        return float(header) if re.fullmatch(r"\d+(\.\d+)?", header) else 0
 
     def _correct(self, feedback: list[BaseMessage], complaint: str) -> None:
         """Tell the model and ask again. The failed turn never reaches the stored history."""

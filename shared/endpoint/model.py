@@ -44,6 +44,10 @@ class EndpointModel(ChatOpenAI):
         return self
 
     @property
+    def window(self) -> int:
+        return (self.profile or {}).get("max_input_tokens") or self.endpoint.profile.default_window
+
+    @property
     def can_force_tool_choice(self) -> bool:
         dialect = self.endpoint.profile
         if dialect.forced_tool_choice == "thinking_off":
@@ -117,7 +121,7 @@ class EndpointModel(ChatOpenAI):
             apply_response_format(messages, options, dialect),
             {name: value for name, value in options.items() if value not in (None, [])},
             retries=self.max_retries or 0,
-            window=(self.profile or {}).get("max_input_tokens") or dialect.default_window,
+            window=self.window,
             can_force=self.can_force_tool_choice,
         )
 

@@ -9,11 +9,13 @@ def _pattern(text: str) -> re.Pattern[str]:
 
 _RATE = _pattern(
     r"rate ?limit|per (min|sec|hour|day)|\b[TR]P[MD]\b|quota|throttl|\bwait\b|too many requests"
+    r"|daily|monthly|today"
     r"|concurren|balance|credit|billing|限流|频率|配额|额度|余额|每分钟|并发"
 )
 _KNOWN = _pattern(
     r"(max|completion|new) ?tokens\W+must be (at least 1|greater than 0|positive)\W+.{0,9}(-\d|\b0)"
     r"|range of input length|no user query found|too many (\w+ ){0,2}tokens"
+    r"|max (message|input|prompt) tokens"
     r"|(reduce|shorten) (the |your )?(length of (the |your )?)?(prompt|input|messages|conversation)"
     r"|(inputs?|prompt)\W+(tokens\W+max new tokens\W+)?must (be <|have less than)"
 )
@@ -42,14 +44,15 @@ def is_overflow(status: int, message: str) -> bool:
     text = message.replace("_", " ")
     if status == 413:
         return True
-    if status in (401, 402, 403) or _RATE.search(text):
+    about_rate = _RATE.search(text)
+    if status in (401, 402, 403) or (status == 429 and about_rate):
         return False
     only_output = _OUTPUT.search(text) and not (_INPUT.search(text) or "requested" in text)
     if _WINDOW.search(text) and _EXCESS.search(text) and not only_output:
         return True
-    if status == 429 or _OTHER.search(text):
+    if status == 429 or about_rate:
         return False
     if _KNOWN.search(text):
         return True
     subject = _INPUT.search(text) or (_REQUEST.search(text) and not _OUTPUT.search(text))
-    return bool(subject and _SIZE.search(text) and _EXCESS.search(text))
+    return bool(subject and _SIZE.search(text) and _EXCESS.search(text) and not _OTHER.search(text))

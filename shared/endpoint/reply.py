@@ -68,7 +68,8 @@ class Reply:
                 "Reword the request, or use another model."
             )
         if reason not in _FINISHED and not self.cut_off:
-            said = f"{self.text[-500:]} (finish_reason {reason})".strip()
+            # After "error" the text is the error; otherwise it is half an answer, and no evidence.
+            said = f"{self.text[-500:] if reason == 'error' else ''} (finish_reason {reason})"
             raise refusal(200, said, self._endpoint, self._model)
         thought, answer = split_unopened_think(self.text)
         if thought and streamed and not self.calls:

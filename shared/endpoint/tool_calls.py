@@ -68,7 +68,8 @@ class ToolCalls(list[Call]):
         if name and call.name:
             other_id = call_id and call.id and not same_id
             repeats_header = name == call.name and not arguments and (same_id or index is not None)
-            complete = call.text.strip() and call.arguments() is not None
+            placeholder = same_id and call.text == "{}"
+            complete = call.text.strip() and not placeholder and call.arguments() is not None
             if other_id or (complete and not repeats_header):
                 return None
         return call

@@ -38,6 +38,7 @@ class BudgetExceeded(RunStopped):
 
 class Spending(TypedDict):
     run: str
+    limit: int
     # One count for each process that worked on the run, so that copies merge without doubling.
     calls: dict[str, int]
 
@@ -45,7 +46,7 @@ class Spending(TypedDict):
 def _merge(old: Spending | None, new: Spending) -> Spending:
     known = old["calls"] if old and old["run"] == new["run"] else {}
     larger = {key: max(count, known.get(key, 0)) for key, count in new["calls"].items()}
-    return {"run": new["run"], "calls": known | larger}
+    return {**new, "calls": known | larger}
 
 
 class BudgetState(AgentState[Any]):
@@ -57,19 +58,19 @@ class Ledger(BaseCallbackHandler):
 
     raise_error = run_inline = True
 
-    def __init__(self, run: str, limit: int) -> None:
-        self.spending: Spending = {"run": run, "calls": {}}
-        self._limit, self._key = limit, uuid.uuid4().hex[:8]
+    def __init__(self, spending: Spending) -> None:
+        self.spending, self._key = spending, uuid.uuid4().hex[:8]
 
     def on_chat_model_start(self, *args: Any, **kwargs: Any) -> None:
         with _lock:
-            run, calls = self.spending["run"], self.spending["calls"]
-            if sum(calls.values()) >= self._limit:
+            limit, calls = self.spending["limit"], self.spending["calls"]
+            if sum(calls.values()) >= limit:
                 raise BudgetExceeded(
-                    f"The run used its budget of {self._limit} model calls without finishing. "
+                    f"The run used its budget of {limit} model calls without finishing. "
                     "Look for a loop in its tool calls, or raise max_model_calls."
                 )
-            self.spending = {"run": run, "calls": calls | {self._key: calls.get(self._key, 0) + 1}}
+            spent = calls | {self._key: calls.get(self._key, 0) + 1}
+            self.spending = {**self.spending, "calls": spent}
 
 
 _lock = threading.Lock()
@@ -79,7 +80,7 @@ register_configure_hook(_current, inheritable=True)
 
 
 class CallBudget(AgentMiddleware[BudgetState, Any, Any]):
-    """The outermost agent's limit holds. Each agent saves the count, for a resume elsewhere."""
+    """A run keeps the limit of the agent that began it. Each agent saves the count, for resumes."""
 
     state_schema = BudgetState
 
@@ -91,10 +92,10 @@ class CallBudget(AgentMiddleware[BudgetState, Any, Any]):
     @contextmanager
     def charging(self, state: Mapping[str, Any]) -> Iterator[Ledger]:
         """Charge the model calls made inside this block to the run that `state` belongs to."""
-        saved: Spending = state.get("call_budget") or _new_run()
+        saved: Spending = state.get("call_budget") or _new_run(self.limit)
         with _lock:
             run = saved["run"]
-            ledger = _current.get() or _ledgers.pop(run, None) or Ledger(run, self.limit)
+            ledger = _current.get() or _ledgers.pop(run, None) or Ledger(saved)
             ledger.spending = _merge(saved, ledger.spending)
             _ledgers[ledger.spending["run"]] = ledger
             if len(_ledgers) > RUNS_KEPT_IN_MEMORY:
@@ -107,7 +108,7 @@ class CallBudget(AgentMiddleware[BudgetState, Any, Any]):
 
     def before_agent(self, state: BudgetState, runtime: Any) -> dict[str, Any]:
         parent = _current.get()
-        return {"call_budget": parent.spending if parent else _new_run()}
+        return {"call_budget": parent.spending if parent else _new_run(self.limit)}
 
     async def abefore_agent(self, state: BudgetState, runtime: Any) -> dict[str, Any]:
         return self.before_agent(state, runtime)
@@ -137,8 +138,8 @@ class CallBudget(AgentMiddleware[BudgetState, Any, Any]):
             return _with_spending(await handler(request), ledger)
 
 
-def _new_run() -> Spending:
-    return {"run": uuid.uuid4().hex, "calls": {}}
+def _new_run(limit: int) -> Spending:
+    return {"run": uuid.uuid4().hex, "limit": limit, "calls": {}}
 
 
 def _with_spending(result: ToolResult, ledger: Ledger) -> ToolResult:

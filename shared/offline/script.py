@@ -24,7 +24,7 @@ class Request:
 
     @property
     def messages(self) -> list[Json]:
-        return list(self.body["messages"])
+        return [each for each in self.body["messages"] if isinstance(each, dict)]
 
     @property
     def tools(self) -> list[str]:

@@ -11,14 +11,14 @@ from http.server import BaseHTTPRequestHandler
 from typing import Any
 from unittest.mock import patch
 
-from shared.config import MODEL_VARIABLES, ROLES
-from shared.environment import ENV_FILE, PREFIX
+from shared.config import MODEL_VARIABLES, ROLE_NAMES
+from shared.environment import ENV_FILE
 from shared.offline.script import Raw, Reply, Request, ScriptError, Step
 from shared.offline.wire import to_wire
 from shared.tokens import count_request
 
 # Each role has its own name, so that a script and a bill can tell them apart.
-MODELS = {role: f"scripted-{role.removeprefix(PREFIX)[:-6].lower() or 'primary'}" for role in ROLES}
+MODELS = {role: f"scripted-{name}" for role, name in ROLE_NAMES.items()}
 
 
 class ScriptedServer(socketserver.ThreadingTCPServer):

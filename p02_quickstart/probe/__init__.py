@@ -1,0 +1,1 @@
+"""Will my endpoint work, and how do I configure it?"""

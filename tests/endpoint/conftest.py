@@ -1,0 +1,30 @@
+import asyncio
+
+import pytest
+
+from shared.endpoint import errors
+
+
+@pytest.fixture(autouse=True)
+def short_pauses(monkeypatch):
+    monkeypatch.setattr(errors, "FIRST_PAUSE", 0.001)
+
+
+@pytest.fixture(params=["invoke", "ainvoke", "stream", "astream"])
+def ask(request):
+    """Call a model through each of its four interfaces, and return the whole message."""
+
+    async def collect(chunks):
+        return [chunk async for chunk in chunks]
+
+    def ask(model, messages="Hello"):
+        result = getattr(model, request.param)(messages)
+        if request.param == "invoke":
+            return result
+        if request.param == "ainvoke":
+            return asyncio.run(result)
+        first, *rest = list(result) if request.param == "stream" else asyncio.run(collect(result))
+        return first + rest
+
+    ask.streams = "stream" in request.param
+    return ask

@@ -1,0 +1,272 @@
+import json
+
+import pytest
+from deepagents import create_deep_agent
+from hypothesis import assume, given
+from hypothesis import strategies as st
+from langchain_core import exceptions as lc
+from langchain_core.tools import tool
+from pydantic import BaseModel
+
+from p02_quickstart.quickstart import get_weather
+from shared.config import build_model
+from shared.endpoint import BadReplyError
+from shared.endpoint.body import Body
+from shared.endpoint.text import ThinkSplitter
+from shared.endpoint.tool_calls import Call
+from shared.harness import harness
+from shared.offline import Raw, Reply, Step, call, events, offline_endpoint
+from tests.endpoint.faults import always, completion, delta, in_200
+
+CALL_JSON = '{"name": "get_weather", "arguments": {"city": "Lima"}}'
+NEVER_AN_ANSWER = {
+    "cut off": (Reply("The answer is", finish_reason="length"), BadReplyError),
+    "filtered": (Reply("The", finish_reason="content_filter"), lc.ModelRefusalError),
+    "sensitive": (Reply("", finish_reason="sensitive"), lc.ModelRefusalError),
+    "refused": (completion({"refusal": "No."}), lc.ModelRefusalError),
+    "error as content": (Reply("upstream died", finish_reason="error"), lc.ModelAPIError),
+    "aborted": (Reply("Half", finish_reason="insufficient_system_resource"), lc.ModelAPIError),
+    "error object": (in_200({"error": {"message": "boom"}}), lc.ModelAPIError),
+    "error string": (Raw({"error": "boom"}), lc.ModelAPIError),
+    "flat error": (in_200({"code": 1113, "msg": "boom"}), lc.ModelAPIError),
+    "inner 429": (in_200({"error": {"message": "slow", "code": 429}}), lc.ModelRateLimitError),
+    "choice error": (completion({"content": "Hi"}, error={"message": "boom"}), lc.ModelAPIError),
+    "no choices": (Raw({"choices": []}), lc.ModelAPIError),
+    "odd choices": (Raw({"choices": ["text"]}), BadReplyError),
+    "half a body": (Raw('{"choices": [{"mess'), lc.ModelAPIError),
+    "no body": (Raw(""), lc.IncompleteStreamError),
+    "empty": (Reply(" \n"), BadReplyError),
+    "only reasoning": (Reply(reasoning="Hmm."), BadReplyError),
+    "only think": (Reply("<think>Hmm.</think>\n"), BadReplyError),
+    "open think": (Reply("<think>Hmm, the"), BadReplyError),
+    "lost call": (Reply("Let me look.", finish_reason="tool_calls"), BadReplyError),
+    "stream ends": (events(delta(content="Half")), lc.IncompleteStreamError),
+    "done early": (events(delta(content="Half"), "[DONE]"), lc.IncompleteStreamError),
+    "broken event": (events(delta(content="A"), '{"cho', delta("stop")), BadReplyError),
+    "late error": (events(delta("stop", content="A"), {"error": "boom"}), lc.ModelAPIError),
+    "hermes": (Reply(f"Sure. <tool_call>\n{CALL_JSON}\n</tool_call>"), BadReplyError),
+    "qwen xml": (Reply("<function=get_weather><parameter=city>Lima"), BadReplyError),
+    "glm": (Reply("<tool_call>get_weather\n<arg_key>city</arg_key>"), BadReplyError),
+    "deepseek": (Reply("<｜tool▁calls▁begin｜>get_weather"), BadReplyError),
+    "kimi": (Reply("<|tool_calls_section_begin|>functions.get_weather:0"), BadReplyError),
+    "mistral": (Reply(f"[TOOL_CALLS][{CALL_JSON}]"), BadReplyError),
+    "bare json": (Reply(CALL_JSON), BadReplyError),
+    "fenced json": (Reply(f"```json\n{CALL_JSON}\n```"), BadReplyError),
+    "python": (Reply('[get_weather(city="Lima")]'), BadReplyError),
+}
+
+
+def weather_model():
+    return build_model().bind_tools([get_weather])
+
+
+def fragment(index=None, id=None, **function):
+    named = {"index": index, "id": id}
+    return delta(
+        tool_calls=[{k: v for k, v in named.items() if v is not None} | {"function": function}]
+    )
+
+
+@pytest.mark.parametrize(("reply", "kind"), NEVER_AN_ANSWER.values(), ids=NEVER_AN_ANSWER)
+def test_never_an_answer(ask, reply, kind):
+    with offline_endpoint([always(reply)]), pytest.raises(kind):
+        ask(weather_model())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Qwen wraps calls in `<tool_call>{...}</tool_call>`.",
+        "The <tool_call> tag, like the </think> tag, is markup.",
+        f"A call looks like this:\n```\n<tool_call>{CALL_JSON}</tool_call>\n```\nThat is all.",
+        '{"name": "Lin", "arguments": 3}',
+        "<b>Bold</b> line\u2028break",
+        "    indented",
+        "<",
+    ],
+)
+def test_honest_answers_are_left_alone(ask, text):
+    with offline_endpoint([Step(text)]):
+        assert ask(weather_model()).content == text
+
+
+def test_think_text_becomes_reasoning(ask):
+    with offline_endpoint([Step("\n<think>Let me think this over.</think>\n\nSunny.")]):
+        message = ask(build_model())
+    assert message.content == "Sunny."
+    assert message.additional_kwargs["reasoning_content"] == "Let me think this over."
+
+
+def test_think_text_without_its_opening_tag(ask):
+    with offline_endpoint([Step("Let me think.\n</think>\n\nSunny.")]):
+        if ask.streams:
+            with pytest.raises(BadReplyError, match="reasoning parser"):
+                ask(build_model())
+        else:
+            assert ask(build_model()).content == "Sunny."
+
+
+@pytest.mark.parametrize(
+    "arguments", [{"city": "Lima"}, '{"city": "Lima"}', json.dumps('{"city": "Lima"}')]
+)
+@pytest.mark.parametrize("ids", [{}, {"id": ""}, {"id": "same"}])
+def test_ids_and_arguments_are_repaired(ask, arguments, ids):
+    sent = {**ids, "function": {"name": "get_weather", "arguments": arguments}}
+    with offline_endpoint([Step(completion({"tool_calls": [sent, sent]}))]):
+        calls = ask(weather_model()).tool_calls
+    assert [each["args"] for each in calls] == [{"city": "Lima"}] * 2
+    assert len({each["id"] for each in calls if each["id"]}) == 2
+
+
+@pytest.mark.parametrize(
+    "fragments",
+    [
+        [
+            fragment(id="a", name="get_weather", arguments='{"city"'),
+            fragment(arguments=': "A"}'),
+            fragment(id="b", name="get_weather", arguments='{"city": "B"}'),
+        ],
+        [
+            fragment(0, "a", name="get_weather", arguments='{"city": "A"}'),
+            fragment(0, "b", name="get_weather", arguments='{"city": "B"}'),
+        ],
+        [
+            fragment(name="get_weather", arguments='{"city": "A"}'),
+            fragment(name="get_weather"),
+            fragment(arguments='{"city": "B"}'),
+        ],
+        [
+            fragment(0, "a", name="get_weather", arguments='{"city"'),
+            fragment(1, "b", name="get_", arguments=""),
+            fragment(1, name="weather", arguments='{"city": "B"}'),
+            fragment(0, "a", name="get_weather", arguments=': "A"}'),
+        ],
+        [
+            fragment(0, "a", name="get_weather", arguments="{}"),
+            fragment(0, "a", name="get_weather", arguments='{"city": "A"}'),
+            fragment(1, "b", name="get_weather", arguments='{"city": "B"}'),
+            fragment(1, "", name="", arguments=""),
+        ],
+    ],
+    ids=["no index", "always index 0", "neither", "interleaved", "empty first"],
+)
+def test_stream_fragments_are_assembled(fragments):
+    with offline_endpoint([Step(events(*fragments, delta("tool_calls")))]):
+        calls = weather_model().invoke("Hello", stream=True).tool_calls
+    assert [(each["name"], each["args"]) for each in calls] == [
+        ("get_weather", {"city": "A"}),
+        ("get_weather", {"city": "B"}),
+    ]
+
+
+USAGE = {"prompt_tokens": 7, "completion_tokens": 2}
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        completion({"content": "Hi"}, usage=USAGE),
+        completion({"content": "Hi"}, usage={"input_tokens": 7, "output_tokens": 2}),
+        events(delta(content="Hi") | {"usage": USAGE}, delta("stop") | {"usage": USAGE}),
+    ],
+)
+def test_usage_is_found_and_counted_once(ask, reply):
+    with offline_endpoint([Step(reply)]):
+        assert ask(build_model()).usage_metadata["total_tokens"] == 9
+
+
+BROKEN = [
+    Reply(calls=(("save", '{"text": "half a fi'),), finish_reason="length"),
+    Reply(calls=(("save", '{"text": "half a fi'),)),
+    Reply(calls=(("save", ""),), finish_reason="length"),
+    Reply(calls=(("save", "{'text': 'x'}"),)),
+    Reply(calls=(("save", '["x"]'),)),
+    Reply(calls=(("", '{"text": "x"}'),)),
+    Reply(calls=(("save", {"text": "first"}), ("save", '{"text": "x"}{"text": "y"}'))),
+]
+
+
+@pytest.mark.parametrize("broken", BROKEN)
+@pytest.mark.parametrize("stream_mode", ["values", "messages"])
+def test_a_broken_call_is_not_run_and_the_model_tries_again(broken, stream_mode):
+    saved = []
+
+    @tool
+    def save(text: str = "default") -> str:
+        """Save text."""
+        saved.append(text)
+        return "saved"
+
+    retry = Step(call("save", text="whole"), when=lambda request: "not run" in request.result)
+    with offline_endpoint([Step(broken), retry, Step("Done.", after="save")]) as server:
+        model = build_model()
+        agent = create_deep_agent(model=model, tools=[save], **harness(model))
+        list(agent.stream({"messages": "Save it."}, stream_mode=stream_mode))
+    assert saved == ["whole"]
+    assert [each["role"] for each in server.requests[-1].messages] == ["user", "assistant", "tool"]
+
+
+def test_the_tries_are_bounded_and_all_are_billed(ask):
+    with offline_endpoint([always(BROKEN[0], times=3)]), pytest.raises(BadReplyError) as raised:
+        ask(weather_model())
+    assert "none was run" in str(raised.value)
+    assert raised.value.usage["input_tokens"] > 3 * 50
+
+
+@pytest.mark.parametrize("name", ["cut off", "filtered", "empty", "hermes", "done early"])
+def test_a_bad_summary_is_not_kept(name):
+    reply, kind = NEVER_AN_ANSWER[name]
+    history = [(role, "word " * 200) for _ in range(10) for role in ("user", "assistant")]
+    with offline_endpoint([always(reply)], DEEPAGENT_MAX_INPUT_TOKENS="4000") as server:
+        model = build_model()
+        with pytest.raises(kind):
+            create_deep_agent(model=model, **harness(model)).invoke({"messages": [*history, "Go."]})
+    assert not any(request.tools for request in server.requests)
+
+
+class City(BaseModel):
+    name: str
+
+
+@pytest.mark.parametrize(
+    ("profile", "sent"), [("vllm", "json_schema"), ("glm-compatible", "json_object")]
+)
+def test_structured_output_uses_the_method_of_the_profile(profile, sent):
+    script = [Step('```json\n{"name": "Lima"}\n```')]
+    with offline_endpoint(script, DEEPAGENT_PROVIDER_PROFILE=profile) as server:
+        assert build_model().with_structured_output(City).invoke("Where?") == City(name="Lima")
+    assert server.requests[0].body["response_format"]["type"] == sent
+    assert "City" in json.dumps(server.requests[0].body)
+
+
+def cut(whole, points):
+    edges = [0, *sorted(point % (len(whole) + 1) for point in points), len(whole)]
+    return [whole[start:end] for start, end in zip(edges, edges[1:], strict=False)]  # noqa: RUF007
+
+
+POINTS = st.lists(st.integers(0, 500), max_size=12)
+
+
+@given(st.text("ab <>/think\n"), st.text("ab<>\n ").map("x".__add__), POINTS)
+def test_think_splitting_does_not_depend_on_the_pieces(thought, answer, points):
+    assume("</think>" not in thought)
+    splitter = ThinkSplitter()
+    parts = [splitter.feed(piece) for piece in cut(f"<think>{thought}</think>{answer}", points)]
+    assert ["".join(side) for side in zip(*parts, strict=True)] == [thought, answer]
+
+
+@given(st.lists(st.text(), max_size=4), st.sampled_from(["\n", "\r\n"]), POINTS)
+def test_events_do_not_depend_on_the_pieces(texts, newline, points):
+    lines = (
+        f": ping{newline}data: {json.dumps([t], ensure_ascii=False)}{newline * 2}" for t in texts
+    )
+    body = Body(timeout=60)
+    read = [event for piece in cut("".join(lines).encode(), points) for event in body.feed(piece)]
+    assert [*read, *body.close()] == [[text] for text in texts]
+
+
+@given(st.dictionaries(st.text(), st.text() | st.integers(), min_size=1), st.integers(0, 500))
+def test_no_prefix_of_arguments_counts_as_whole(arguments, point):
+    text = json.dumps(arguments)
+    assert Call(0, pieces=[text]).arguments() == arguments
+    assert Call(0, pieces=[text[: 1 + point % (len(text) - 1)]]).arguments() is None

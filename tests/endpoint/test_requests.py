@@ -1,0 +1,223 @@
+import asyncio
+import json
+
+import pytest
+from deepagents import create_deep_agent
+from hypothesis import given
+from hypothesis import strategies as st
+from langchain_core.exceptions import ContextOverflowError
+from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
+from langgraph.checkpoint.sqlite import SqliteSaver
+
+from p02_quickstart.quickstart import get_weather
+from shared.config import build_model
+from shared.endpoint import BadReplyError, outgoing_headers
+from shared.endpoint.request import shape_messages
+from shared.harness import harness
+from shared.offline import Reply, Step, call, events, offline_endpoint
+from shared.profiles import PROFILES
+from tests.endpoint.faults import always, delta, error
+
+DISABLED = {"thinking": {"type": "disabled"}}
+NO_COMPRESSION = {"plugins": [{"id": "context-compression", "enabled": False}]}
+PICTURE = {"type": "image", "base64": "AAAA", "mime_type": "image/png"}
+
+
+def sent_fields(profile, **options):
+    settings = {"DEEPAGENT_PROVIDER_PROFILE": profile, "DEEPAGENT_MAX_OUTPUT_TOKENS": "50"}
+    with offline_endpoint([Step("Hi")], **settings) as server:
+        build_model(**options).invoke("Hello")
+    standard = ("model", "messages", "temperature")
+    return {name: value for name, value in server.requests[0].body.items() if name not in standard}
+
+
+@pytest.mark.parametrize(
+    ("profile", "thinking_off", "cap"),
+    [
+        ("openai-compatible", {}, "max_tokens"),
+        ("openai", {"reasoning_effort": "none"}, "max_completion_tokens"),
+        ("qwen-compatible", {"enable_thinking": False}, "max_tokens"),
+        ("deepseek-compatible", DISABLED, "max_tokens"),
+        ("glm-compatible", DISABLED, "max_tokens"),
+        ("kimi-compatible", DISABLED, "max_completion_tokens"),
+        ("openrouter", {"reasoning": {"effort": "none"}}, "max_tokens"),
+        (
+            "vllm",
+            {"chat_template_kwargs": {"enable_thinking": False, "thinking": False}},
+            "max_tokens",
+        ),
+        ("llama-cpp", {"chat_template_kwargs": {"enable_thinking": False}}, "max_tokens"),
+        ("ollama", {"reasoning_effort": "none"}, "max_tokens"),
+    ],
+)
+def test_each_profile_sends_its_dialect_and_nothing_else(profile, thinking_off, cap):
+    usual = {cap: 50} | (NO_COMPRESSION if profile == "openrouter" else {})
+    assert sent_fields(profile) == usual
+    assert sent_fields(profile, disable_thinking=True) == usual | thinking_off
+
+
+@pytest.mark.parametrize("name", ["gpt-5.5", "gpt-5.3-codex", "o3", "qwen3.7-plus", "deepseek-r1"])
+def test_nothing_is_guessed_from_the_name(name):
+    with offline_endpoint([Step("Hi")], DEEPAGENT_MODEL=name) as server:
+        model = build_model(disable_thinking=True)
+        create_deep_agent(model=model, system_prompt="Be brief.").invoke({"messages": "Hello"})
+    body = server.requests[0].body
+    assert (set(body), body["temperature"]) == ({"model", "messages", "temperature", "tools"}, 0)
+    assert body["messages"][0] == {"role": "system", "content": "Be brief."}
+    assert model.profile == {"max_input_tokens": 32_000}
+
+
+@pytest.mark.parametrize("stream_mode", ["values", "messages"])
+@pytest.mark.parametrize(
+    ("profile", "expected"),
+    [
+        ("openai-compatible", {}),
+        ("deepseek-compatible", {"reasoning_content": "I should look this one up."}),
+        ("ollama", {"reasoning": "I should look this one up."}),
+    ],
+)
+def test_reasoning_survives_streaming_and_checkpoints(profile, expected, stream_mode):
+    thinking = Reply(
+        calls=(("get_weather", {"city": "Lima"}),), reasoning="I should look this one up."
+    )
+    script = [Step(thinking), Step("Sunny.", after="get_weather"), Step("Bye.")]
+    with offline_endpoint(script, DEEPAGENT_PROVIDER_PROFILE=profile) as server:
+        for question in ("Weather?", "Thanks."):
+            with SqliteSaver.from_conn_string("threads.db") as saver:
+                model = build_model()
+                agent = create_deep_agent(
+                    model, [get_weather], checkpointer=saver, **harness(model)
+                )
+                config = {"configurable": {"thread_id": "t"}}
+                list(agent.stream({"messages": question}, config, stream_mode=stream_mode))
+    for request in server.requests[1:]:
+        assert {k: v for k, v in request.messages[1].items() if "reasoning" in k} == expected
+
+
+def test_openrouter_gets_its_reasoning_details_back_whole():
+    piece = {"type": "reasoning.text", "index": 0}
+    stream = events(
+        delta(reasoning_details=[piece | {"text": "Hm"}]),
+        delta(reasoning_details=[piece | {"text": "m.", "signature": "sig"}]),
+        delta("stop", content="Hi"),
+    )
+    with offline_endpoint(
+        [Step(stream, times=2)], DEEPAGENT_PROVIDER_PROFILE="openrouter"
+    ) as server:
+        model = build_model()
+        model.invoke(["Hello", model.invoke("Hello", stream=True), "More"])
+    details = server.requests[1].messages[1]["reasoning_details"]
+    assert details == [piece | {"text": "Hmm.", "signature": "sig"}]
+
+
+@pytest.mark.parametrize(
+    ("profile", "disable_thinking", "forced"),
+    [
+        ("vllm", False, True),
+        ("qwen-compatible", False, False),
+        ("qwen-compatible", True, True),
+        ("glm-compatible", True, False),
+    ],
+)
+def test_a_required_call_is_forced_where_possible_and_always_checked(
+    profile, disable_thinking, forced
+):
+    script = [Step("I prefer prose."), Step(call("get_weather", city="Lima")), Step("No.", times=3)]
+    with offline_endpoint(script, DEEPAGENT_PROVIDER_PROFILE=profile) as server:
+        model = build_model(disable_thinking=disable_thinking)
+        bound = model.bind_tools([get_weather], tool_choice="any")
+        assert bound.invoke("Hello").tool_calls[0]["name"] == "get_weather"
+        with pytest.raises(BadReplyError, match="tool_choice"):
+            bound.invoke("Hello")
+    assert ("tool_choice" in server.requests[0].body) == forced
+
+
+def test_ollama_is_never_sent_more_than_its_window():
+    with offline_endpoint([], DEEPAGENT_PROVIDER_PROFILE="ollama"):
+        model = build_model()
+        assert model.window == 4096
+        with pytest.raises(ContextOverflowError, match="without saying so"):
+            model.invoke("订单还没有发货。" * 1500)
+
+
+def test_streams_ask_for_usage(ask):
+    with offline_endpoint([Step("Hi")]) as server:
+        assert ask(build_model()).usage_metadata["input_tokens"] > 0
+    assert ("stream_options" in server.requests[0].body) == ask.streams
+
+
+def test_a_refused_optional_field_is_dropped_and_remembered(ask):
+    refuse = error(400, "Unsupported value: 'temperature' does not support 0 with this model.")
+    script = [Step(refuse, when=lambda request: "temperature" in request.body), always("Hi", 2)]
+    with offline_endpoint(script):
+        model = build_model()
+        assert [ask(model).content, ask(model).content] == ["Hi", "Hi"]
+
+
+def test_one_model_serves_several_event_loops():
+    with offline_endpoint([Step("Hi", times=3)]):
+        model = build_model()
+        assert [asyncio.run(model.ainvoke("Hello")).content for _ in range(3)] == ["Hi"] * 3
+
+
+def test_headers_from_the_call_and_from_the_context(ask):
+    token = outgoing_headers.set({"X-Run": "7"})
+    with offline_endpoint([Step("Hi")]) as server:
+        ask(build_model().bind(extra_headers={"X-Call": "8"}))
+    outgoing_headers.reset(token)
+    assert {"x-run": "7", "x-call": "8"}.items() <= server.requests[0].headers.items()
+
+
+def test_a_picture_in_a_tool_result_moves_to_a_user_message():
+    calls = [{"name": "read_file", "args": {}, "id": name} for name in "ab"]
+    results = [ToolMessage([PICTURE], tool_call_id="a"), ToolMessage("text", tool_call_id="b")]
+    shaped = shape_messages([AIMessage("", tool_calls=calls), *results], PROFILES["openai"])
+    assert [message["role"] for message in shaped] == ["assistant", "tool", "tool", "user"]
+    assert shaped[-1]["content"][-1]["image_url"]["url"] == "data:image/png;base64,AAAA"
+
+
+WORD = st.uuids().map(str)
+BLOCK = st.one_of(
+    WORD.map(lambda text: {"type": "text", "text": text, "cache_control": {}}),
+    st.sampled_from(
+        [PICTURE, {"type": "reasoning", "reasoning": "x"}, {"type": "video", "url": "v"}]
+    ),
+)
+CONTENT = st.just("") | WORD | st.lists(BLOCK, max_size=3)
+IDS = st.lists(st.sampled_from("abc"), unique=True)
+MESSAGE = st.one_of(
+    st.builds(SystemMessage, CONTENT),
+    st.builds(HumanMessage, CONTENT),
+    st.builds(ToolMessage, CONTENT, tool_call_id=st.sampled_from("abcx")),
+    st.builds(
+        AIMessage,
+        CONTENT,
+        tool_calls=IDS.map(lambda ids: [{"name": "t", "args": {}, "id": each} for each in ids]),
+        invalid_tool_calls=st.sampled_from([[], [{"name": "t", "args": '{"a', "id": "x"}]]),
+    ),
+)
+
+
+@given(st.lists(MESSAGE, max_size=8), st.sampled_from(list(PROFILES.values())))
+def test_any_history_becomes_a_valid_one_and_loses_no_text(messages, profile):
+    shaped = shape_messages(messages, profile)
+    waiting, previous = [], None
+    for position, message in enumerate(shaped):
+        role, content = message["role"], message["content"]
+        assert role != "system" or position == 0
+        if role == "tool":
+            assert message["tool_call_id"] == waiting.pop(0)
+        else:
+            assert not waiting
+            assert role != previous
+        if isinstance(content, list):
+            assert role == "user"
+            assert all(set(part) in ({"type", "text"}, {"type", "image_url"}) for part in content)
+        for each in message.get("tool_calls", []):
+            assert json.loads(each["function"]["arguments"]) == {}
+            waiting.append(each["id"])
+        previous = role
+    assert not waiting
+    for message in messages:
+        blocks = message.content_blocks
+        assert all(b["text"] in json.dumps(shaped) for b in blocks if b["type"] == "text")
