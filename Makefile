@@ -1,6 +1,7 @@
 PYTHON ?= python3
-BIN := .venv/bin
-READY := .venv/.installed
+VENV ?= .venv
+BIN := $(VENV)/bin
+READY := $(VENV)/.installed
 SOURCE := shared $(wildcard p[0-9][0-9]_*) benchmarks
 # Running it also rules out a pyenv shim that has no uv behind it.
 UV := $(shell uv --version >/dev/null 2>&1 && echo uv || echo .uv/bin/uv)
@@ -40,14 +41,14 @@ lock: | $(OWN_UV)
 	$(COMPILE) --output-file requirements-lock.txt $(ARGS)
 
 check-lock: $(READY)
-	cp requirements-lock.txt .venv/lock.txt
-	$(COMPILE) --output-file .venv/lock.txt
-	diff requirements-lock.txt .venv/lock.txt
-	$(UV) pip check --python .venv
+	cp requirements-lock.txt $(VENV)/lock.txt
+	$(COMPILE) --output-file $(VENV)/lock.txt
+	diff requirements-lock.txt $(VENV)/lock.txt
+	$(UV) pip check --python $(VENV)
 
 $(READY): requirements-lock.txt | $(OWN_UV)
-	test -x $(BIN)/python || $(UV) venv --quiet --python $(PYTHON) .venv
-	$(UV) pip sync --quiet --compile-bytecode --python .venv requirements-lock.txt
+	test -x $(BIN)/python || $(UV) venv --quiet --python $(PYTHON) $(VENV)
+	$(UV) pip sync --quiet --compile-bytecode --python $(VENV) requirements-lock.txt
 	touch $@
 
 .uv/bin/uv:

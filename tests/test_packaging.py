@@ -1,0 +1,58 @@
+import os
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+from packaging.requirements import Requirement
+
+ROOT = Path(__file__).parent.parent
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
+CHAPTERS = sorted(path.parent.name for path in ROOT.glob("p[0-9][0-9]_*/__main__.py"))
+
+
+def requirements(text):
+    lines = (line.partition("#")[0].strip() for line in text.splitlines())
+    return [line for line in lines if line]
+
+
+def run(*command, cwd=None):
+    env = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def test_the_three_dependency_lists_agree():
+    runtime, _, development = (ROOT / "requirements.in").read_text().partition("# Development")
+    assert requirements(runtime) == PROJECT["project"]["dependencies"]
+    assert requirements(f"#{development}") == PROJECT["dependency-groups"]["dev"]
+    locked = map(Requirement, requirements((ROOT / "requirements-lock.txt").read_text()))
+    versions = {each.name: str(each.specifier).removeprefix("==") for each in locked}
+    for wanted in map(Requirement, requirements(f"{runtime}#{development}")):
+        assert versions[wanted.name] in wanted.specifier
+
+
+def test_the_import_rules_cover_every_chapter():
+    rules = PROJECT["tool"]["importlinter"]
+    assert rules["root_packages"] == ["shared", *CHAPTERS]
+    assert rules["contracts"][0]["layers"] == [*reversed(CHAPTERS), "shared"]
+
+
+@pytest.mark.install
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_copy_runs_every_chapter_without_dev_tools(source, tmp_path):
+    uv = os.environ.get("UV", "uv")
+    python = tmp_path / "venv" / ("Scripts" if os.name == "nt" else "bin") / "python"
+    run(sys.executable, "-m", "venv", tmp_path / "venv")
+    pinned = ("-c", ROOT / "requirements-lock.txt")
+    if source == "wheel":
+        run(uv, "build", "--wheel", "--out-dir", tmp_path, cwd=ROOT)
+        [wheel] = tmp_path.glob("*.whl")
+        run(uv, "pip", "install", "--compile-bytecode", "-p", python, *pinned, wheel, cwd=ROOT)
+    else:
+        run(python, "-m", "pip", "install", *pinned, f"git+{ROOT.as_uri()}")
+    assert "pytest" not in run(python, "-m", "pip", "list")
+    for module in [*CHAPTERS, "p02_quickstart.probe"]:
+        assert "passed" in run(python, "-m", module, "--offline")
