@@ -108,6 +108,11 @@ def test_a_refusal_leads_to_a_profile_and_its_thinking_switch(probe):
     assert "refused with HTTP 400; thinking off: works" in result["checks"][6]["detail"]
 
 
+def test_a_fixed_temperature_is_no_fault(probe):
+    refuse = error(400, "invalid temperature: only 1 is allowed for this model")
+    assert probe([fault(refuse, lambda r: "temperature" in r.body)], *ONE_MODEL)["odd"] == {}
+
+
 def test_repeats_expose_changing_field_names(probe):
     names = itertools.cycle(["city", "town"])
     changing = fault(lambda request: Reply(json.dumps({next(names): "Lima"})), asks("json_object"))

@@ -10,10 +10,12 @@ T = TypeVar("T")
 
 
 def call_within(seconds: float, function: Callable[[], T]) -> T:
-    """Return `function()`, or raise `TimeoutError` and leave it running.
+    """Return `function()`, or raise `TimeoutError` and leave it running, unkillable."""
+    return in_background(function).result(seconds)
 
-    Python cannot kill a thread. A daemon thread, unlike an executor's, lets the process exit.
-    """
+
+def in_background(function: Callable[[], T]) -> Future[T]:
+    """Run it on a daemon thread, which, unlike an executor's, lets the process exit."""
     outcome: Future[T] = Future()
 
     def work() -> None:
@@ -23,4 +25,4 @@ def call_within(seconds: float, function: Callable[[], T]) -> T:
             outcome.set_exception(error)
 
     threading.Thread(target=contextvars.copy_context().run, args=[work], daemon=True).start()
-    return outcome.result(seconds)
+    return outcome

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import httpx2
+from langchain_core.exceptions import ModelInvalidRequestError
 
 from shared.endpoint import Endpoint
 from shared.endpoint.body import Body
@@ -65,6 +66,11 @@ class Client:
         if isinstance(messages, str):
             messages = [{"role": "user", "content": messages}]
         body = {"model": self.model, "messages": messages, **fields}
+        try:  # the chapters' temperature, unless this model has a fixed one
+            return self.checked("/chat/completions", {**body, "temperature": 0})
+        except ModelInvalidRequestError as error:
+            if "temperature" not in str(error):
+                raise
         return self.checked("/chat/completions", body)
 
     def _send_once(self, path: str, body: Json | None) -> tuple[list[Any], httpx2.Response]:

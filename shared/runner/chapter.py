@@ -50,3 +50,5 @@ class Chapter:
     offline: Mapping[str, Any] = field(default_factory=dict)
     flags: Callable[[ArgumentParser], object] | None = None
     checks_any_prompt: bool = False
+    # Whether these flags ask the prompt at all, as opposed to going on with an earlier run.
+    asks: Callable[[Namespace], bool] = lambda args: True

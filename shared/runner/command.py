@@ -85,7 +85,8 @@ def _play(chapter: Chapter, run: Run, transcript: Transcript) -> list[str]:
         run.details["model"] = model.model_name
         where = f"live: {model.model_name} at {model.endpoint.address}"
         terminal.say(f"{chapter.scene} · {OFFLINE_NOTICE if run.args.offline else where}", "dim")
-        terminal.say(f"> {run.prompt}", "bold")
+        if chapter.asks(run.args):
+            terminal.say(f"> {run.prompt}", "bold")
         with terminal.working():
             evidence.state = state = chapter.scenario(run)
         messages = state.get("messages")
