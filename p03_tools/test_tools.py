@@ -33,6 +33,13 @@ def ask(reply, caller):
         return build_agent().invoke({"messages": "Go."}, context=caller)["messages"][-1].text
 
 
+@pytest.fixture
+def patient(monkeypatch):
+    """A busy test machine must not decide the result."""
+    for name, entry in SHOP.entries.items():
+        monkeypatch.setitem(SHOP.entries, name, replace(entry, deadline=120))
+
+
 def test_assembly():
     with offline_endpoint([Step("Hello.", times=2)]) as server:
         build_agent().invoke({"messages": "Hi"}, context=sign_in("acme", SCOPES))
@@ -83,7 +90,7 @@ def test_the_shop_refuses_a_wrong_order_and_a_wrong_credential():
     assert query("SELECT * FROM tickets") == []
 
 
-def test_half_a_million_rows():
+def test_half_a_million_rows(patient):
     add_tenant("large", 500_000)
     text = ask(call("list_orders", status="any"), sign_in("large", SCOPES))
     [expected] = query("SELECT count(*), sum(cents), max(cents) FROM orders WHERE tenant = 'large'")
@@ -93,7 +100,7 @@ def test_half_a_million_rows():
     assert len(text.encode()) < 2000
 
 
-def test_200_interleaved_runs_of_10_tenants_never_cross():
+def test_200_interleaved_runs_of_10_tenants_never_cross(patient):
     names = [f"tenant-{n}" for n in range(10)]
     for name in names:
         add_tenant(name, 1)

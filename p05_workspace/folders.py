@@ -51,9 +51,8 @@ class ReadOnlyFolder(BackendProtocol):
         """The real file. Both the name that was asked for and the place it leads to must pass."""
         root, asked = self.root, Path(path.lstrip("/"))
         real = Path(os.path.realpath(root / asked))
-        if not real.is_relative_to(root) or any(
-            SECRET.fullmatch(part) for part in (*asked.parts, *real.relative_to(root).parts)
-        ):
+        base, below = real.parts[: len(root.parts)], real.parts[len(root.parts) :]
+        if base != root.parts or any(map(SECRET.fullmatch, {*asked.parts, *below})):
             raise PermissionError("permission denied: hidden, secret or outside the folder")
         return real
 
@@ -147,10 +146,11 @@ class ReadOnlyFolder(BackendProtocol):
             yield path
         for folder, subfolders, names in os.walk(start):
             subfolders[:] = sorted(name for name in subfolders if not SECRET.fullmatch(name))
+            below = Path(folder).relative_to(start).parts
             for name in sorted(names):
                 if time.monotonic() > end:
                     return
-                relative = Path(folder, name).relative_to(start).as_posix()
+                relative = "/".join((*below, name))
                 with suppress(PermissionError):
                     if fits(relative) and self.locate(file := f"{path.rstrip('/')}/{relative}"):
                         yield file

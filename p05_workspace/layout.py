@@ -22,7 +22,7 @@ PERMISSIONS = [
     FilesystemPermission(["write"], ["/**"], "deny"),
 ]
 SKILLS_PROMPT = "{skills_locations}{skills_load_warnings}\n{skills_list}"
-# The stock description of read_file is five times as long, and promises pictures.
+# The stock description of read_file is long, and promises pictures.
 DESCRIPTIONS = {
     "ls": "List a folder.",
     "read_file": "Read a text file. The @@ line above its content is not part of it.",
