@@ -34,6 +34,13 @@ def provider() -> TracerProvider:
     for name, value in read_environment(VARIABLES).values.items():
         if name.startswith("OTEL_"):  # the SDK does not read .env
             os.environ[name] = value
+    try:
+        return _new_provider()
+    except ValueError as error:
+        raise ConfigError(f"An OTEL_ variable is not usable: {error}") from None
+
+
+def _new_provider() -> TracerProvider:
     resource = Resource.create()
     if str(resource.attributes["service.name"]).startswith("unknown_service"):
         resource = resource.merge(Resource({"service.name": "deepagent"}))
@@ -41,8 +48,8 @@ def provider() -> TracerProvider:
     spans.add_span_processor(SimpleSpanProcessor(FileExporter()))
     if _otlp("ENDPOINT") and os.environ.get("OTEL_TRACES_EXPORTER") != "none":
         if _otlp("PROTOCOL") not in (None, "http/protobuf"):
-            raise ConfigError(
-                "Traces are sent as http/protobuf only. Unset OTEL_EXPORTER_OTLP_PROTOCOL, and "
+            raise ValueError(
+                "traces are sent as http/protobuf only. Unset OTEL_EXPORTER_OTLP_PROTOCOL, and "
                 "use the collector's HTTP port, usually 4318."
             )
         # Imported here because it is slow to load, and most runs do without it.
