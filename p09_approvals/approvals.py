@@ -109,6 +109,7 @@ CHAPTER = Chapter(
     check=check,
     script=script,
     flags=review.flags,
+    asks=lambda args: args.thread is None,
 )
 
 

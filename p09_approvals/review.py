@@ -52,11 +52,11 @@ def from_flags(
         choices = ", ".join(each["id"][:SHORT_ID] for each in waiting) or "none"
         raise ConfigError(f"This thread has no action {named!r}. Waiting: {choices}.")
     if args.approve:
-        decision = approve(action, by=_name(args))
+        decision = approve(action, by=who_decides(args))
     elif args.edit:
-        decision = edit(action, _changes(args.args), registry, by=_name(args))
+        decision = edit(action, _changes(args.args), registry, by=who_decides(args))
     else:
-        decision = reject(action, args.reason, by=_name(args))
+        decision = reject(action, args.reason, by=who_decides(args))
     if (first := decided.get(action["id"])) is None:
         return decision
     if first["answer"] != decision["answer"]:
@@ -69,7 +69,7 @@ def from_terminal(run: Run, action: Action, registry: Registry) -> Decision | No
     """None means later, as it does when there is nobody to ask."""
     if run.args.json or _named(run.args) or not (sys.stdin.isatty() and sys.stdout.isatty()):
         return None
-    by = _name(run.args)
+    by = who_decides(run.args)
     run.terminal.spin(None)
     run.terminal.say(f"? {exactly(action)}", "bold yellow")
     while True:
@@ -134,8 +134,11 @@ def _named(args: Namespace) -> str | None:
     return next((each for each in (args.approve, args.edit, args.reject) if each is not None), None)
 
 
-def _name(args: Namespace) -> str:
+def who_decides(args: Namespace) -> str:
     try:
         return getpass.getuser() if args.by is None else str(args.by)
     except (KeyError, OSError):  # a container's user may have no name
         raise ConfigError("Say who decides, with --by NAME.") from None
+
+
+_name = who_decides

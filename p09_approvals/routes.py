@@ -10,6 +10,7 @@ from langchain_core.runnables import Runnable
 from langchain_core.tools import BaseTool
 from langgraph.pregel import Pregel
 
+from p08_subagents import DelegateTool
 from shared.errors import ConfigError
 
 Graph = Pregel[Any, Any, Any, Any]
@@ -17,24 +18,33 @@ Gate = HumanInTheLoopMiddleware[Any, Any, Any]
 
 
 def refuse_ungated_routes(agent: Graph, gate: Gate) -> None:
-    graphs, known = [agent], set[str]()
+    graphs, names = [agent], {agent: "The main agent"}
+    known, guarded = set[str](), set(gate.interrupt_on)
     for graph in graphs:
         parts = list(_parts(node.bound for node in graph.nodes.values()))
-        graphs += [part for part in parts if isinstance(part, Pregel) and part not in graphs]
+        for part in parts:
+            if isinstance(part, Pregel) and part not in graphs:
+                graphs.append(part)
+            elif isinstance(part, DelegateTool):
+                names |= {each: f"The subagent {name!r}" for name, each in part.subagents.items()}
+            elif isinstance(part, HumanInTheLoopMiddleware) and not isinstance(part, type(gate)):
+                guarded |= part.interrupt_on.keys()
+                if twice := ", ".join(sorted(part.interrupt_on.keys() & gate.interrupt_on.keys())):
+                    raise ConfigError(f"The gate guards {twice}. Take it out of interrupt_on=.")
         tools = {part.name for part in parts if isinstance(part, BaseTool)}
         known |= tools
-        guarded = ", ".join(sorted(tools & gate.interrupt_on.keys()))
-        who = "The main agent" if graph is agent else f"The subagent {graph.get_name()!r}"
-        if (guarded or graph is agent) and not _has(graph, gate):
+        who = names.get(graph, f"The subagent {graph.name!r}")
+        marked = ", ".join(sorted(tools & gate.interrupt_on.keys()))
+        if (marked or graph is agent) and not _has(graph, gate):
             raise ConfigError(
-                f"{who} could reach {guarded or 'a guarded tool'} without approval. "
+                f"{who} could reach {marked or 'a guarded tool'} without approval. "
                 "Add the gate to its middleware."
             )
-        if guarded and graph.checkpointer is False:
-            raise ConfigError(f"{who} could never resume {guarded}. Remove checkpointer=False.")
-    if unknown := ", ".join(sorted(gate.interrupt_on.keys() - known)):
+        if marked and graph.checkpointer is False:
+            raise ConfigError(f"{who} could never resume {marked}. Remove checkpointer=False.")
+    if unknown := ", ".join(sorted(guarded - known)):
         raise ConfigError(
-            f"The gate guards {unknown}, but no agent has such a tool. "
+            f"interrupt_on names {unknown}, but no agent has such a tool. "
             f"Choose from {', '.join(sorted(known))}."
         )
 

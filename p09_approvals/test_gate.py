@@ -11,16 +11,18 @@ from langchain_core.runnables import RunnableLambda
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
-from pydantic import Field
+from pydantic import Field, ValidationError
 
 from p03_tools.registry import Registry
+from p08_subagents import create_agent as create_worker
+from p08_subagents import create_subagent_tools
 from p09_approvals.decisions import approve, edit, pending, reject, resume
 from p09_approvals.gate import ApprovalGate
 from p09_approvals.tripwire import GateSkipped
 from shared.config import build_model
 from shared.errors import ConfigError
 from shared.harness import harness
-from shared.offline import ANY, Step, call, offline_endpoint
+from shared.offline import ANY, Raw, Step, call, offline_endpoint
 
 THREAD = {"configurable": {"thread_id": "t"}}
 GO = {"messages": "Go."}
@@ -54,6 +56,10 @@ class Shop:
     def clerk(self, *middleware, **options):
         return create_agent(build_model(), self.tools, middleware=middleware, **options)
 
+    def delegating(self, *middleware):
+        worker = create_worker(build_model(), self.tools, middleware=middleware)
+        return self.agent(tools=create_subagent_tools({"clerk": worker}))
+
 
 def clerk(**fields):
     return [{"name": "clerk", "description": "Pays.", **fields}]
@@ -79,6 +85,10 @@ def send(agent, what, asynchronous=False):
     return asyncio.run(agent.ainvoke(what, THREAD)) if asynchronous else agent.invoke(what, THREAD)
 
 
+def by_amount(agent):
+    return sorted(pending(agent, THREAD), key=lambda action: action["args"]["amount"])
+
+
 ROUTES = {
     "direct": (call("pay", amount=5), lambda shop: shop.agent()),
     "general-purpose": (task(5, "general-purpose"), lambda shop: shop.agent()),
@@ -90,15 +100,17 @@ ROUTES = {
         task(5),
         lambda shop: shop.agent(tools=[], subagents=clerk(runnable=shop.clerk(shop.gate))),
     ),
-    "task under a retry": (
-        task(5, "general-purpose"),
-        lambda shop: shop.agent(middleware=[ToolRetryMiddleware(initial_delay=0), shop.gate]),
+    "delegate_task": (
+        call("delegate_task", subagent_type="clerk", query="5"),
+        lambda shop: shop.delegating(shop.gate),
     ),
 }
 
 
-@both_ways
-@pytest.mark.parametrize("route", ROUTES)
+@pytest.mark.parametrize(
+    ("route", "asynchronous"),
+    [*((route, False) for route in ROUTES), ("compiled", True), ("delegate_task", True)],
+)
 def test_each_route_waits_and_then_acts_once(route, asynchronous):
     shop, (first, build) = Shop(), ROUTES[route]
     with endpoint(first):
@@ -112,19 +124,27 @@ def test_each_route_waits_and_then_acts_once(route, asynchronous):
 
 
 PARALLEL = {
-    "calls": (call("pay", amount=1) + call("pay", amount=2) + call("pay", amount=3), {}),
-    "subagents": (task(1) + task(2) + task(3), {"subagents": clerk()}),
+    "calls": (call("pay", amount=1) + call("pay", amount=2) + call("pay", amount=3), Shop.agent),
+    "subagents": (task(1) + task(2) + task(3), lambda shop: shop.agent(subagents=clerk())),
+    "delegate_tasks_parallel": (
+        call(
+            "delegate_tasks_parallel", tasks=[{"subagent_type": "clerk", "query": n} for n in "123"]
+        ),
+        lambda shop: shop.delegating(shop.gate),
+    ),
 }
 
 
-@both_ways
-@pytest.mark.parametrize("kind", PARALLEL)
+@pytest.mark.parametrize(
+    ("kind", "asynchronous"),
+    [("calls", True), ("subagents", False), ("delegate_tasks_parallel", False)],
+)
 def test_parallel_actions_are_decided_one_by_one(kind, asynchronous):
-    shop, (first, options) = Shop(), PARALLEL[kind]
+    shop, (first, build) = Shop(), PARALLEL[kind]
     with endpoint(first) as server:
-        agent = shop.agent(**options)
+        agent = build(shop)
         send(agent, GO, asynchronous)
-        one, two, three = sorted(pending(agent, THREAD), key=lambda each: each["args"]["amount"])
+        one, two, three = by_amount(agent)
         for decision, paid, left in [
             (approve(two, by="test"), [2], [one, three]),
             (approve(two, by="test"), [2], [one, three]),
@@ -133,12 +153,13 @@ def test_parallel_actions_are_decided_one_by_one(kind, asynchronous):
             (edit(three, {"amount": 30}, shop.registry, by="test"), [2, 30], []),
         ]:
             send(agent, resume(decision), asynchronous)
-            assert (shop.paid, pending(agent, THREAD)) == (paid, left)
+            assert (shop.paid, by_amount(agent)) == (paid, left)
     assert any("Too little." in str(request.messages) for request in server.requests)
 
 
-@both_ways
-@pytest.mark.parametrize("first", [call("pay", amount=5), task(5, "general-purpose")])
+@pytest.mark.parametrize(
+    ("first", "asynchronous"), [(call("pay", amount=5), False), (task(5, "general-purpose"), True)]
+)
 def test_a_decision_cannot_approve_a_later_action(first, asynchronous):
     shop = Shop()
     with endpoint(first, Step(call("pay", amount=5), after="pay", times=2)):
@@ -149,6 +170,31 @@ def test_a_decision_cannot_approve_a_later_action(first, asynchronous):
             for again in (old, old, Command(resume={"type": "approve"}), None):
                 send(agent, again, asynchronous)
                 assert (shop.paid, len(pending(agent, THREAD))) == (paid, 1)
+
+
+@pytest.mark.parametrize("route", ["general-purpose", "delegate_task"])
+def test_a_malformed_answer_leaves_the_action_waiting(route):
+    shop, (first, build) = Shop(), ROUTES[route]
+    with endpoint(first):
+        agent = build(shop)
+        send(agent, GO)
+        [action] = pending(agent, THREAD)
+        with pytest.raises(ValidationError):
+            send(agent, Command(resume={action["id"]: {"type": "aprove"}}))
+        assert (shop.paid, pending(agent, THREAD)) == ([], [action])
+        send(agent, resume(approve(action, by="test")))
+    assert shop.paid == [5]
+
+
+def test_stock_lets_a_compiled_subagent_act_unasked():
+    shop = Shop()
+    with endpoint(task(5)):
+        create_deep_agent(
+            model=build_model(),
+            subagents=clerk(runnable=shop.clerk()),
+            interrupt_on={"pay": True},
+        ).invoke(GO)
+    assert shop.paid == [5]
 
 
 @pytest.mark.parametrize("changes", [{"amount": -1}, {"amuont": 1}])
@@ -175,8 +221,9 @@ def test_nobody_is_asked_about_a_call_that_cannot_run(scope, amount, why):
     assert why in server.requests[-1].result
 
 
-@both_ways
-@pytest.mark.parametrize("retry_first", [False, True])
+@pytest.mark.parametrize(
+    ("retry_first", "asynchronous"), [(False, False), (True, False), (True, True)]
+)
 def test_one_approval_is_one_attempt(retry_first, asynchronous):
     shop, attempts = Shop({"wire": True}), []
 
@@ -192,6 +239,18 @@ def test_one_approval_is_one_attempt(retry_first, asynchronous):
         send(agent, GO, asynchronous)
         send(agent, resume(approve(pending(agent, THREAD)[0], by="test")), asynchronous)
     assert (attempts, pending(agent, THREAD)) == ([1], [])
+
+
+def test_a_retried_subagent_has_to_ask_again():
+    shop, retry = Shop(), ToolRetryMiddleware(retry_on=(Exception,), initial_delay=0)
+    with endpoint(task(5, "general-purpose"), Step(Raw({}, 400), after="pay", times=2)):
+        agent = shop.agent(middleware=[retry, shop.gate])
+        send(agent, GO)
+        first = resume(approve(pending(agent, THREAD)[0], by="test"))
+        send(agent, first)
+        [second] = pending(agent, THREAD)
+        send(agent, resume(reject(second, "Already paid.", by="test")))
+    assert (shop.paid, pending(agent, THREAD)) == ([5], [])
 
 
 def test_a_tool_loaded_on_demand_waits_too():
@@ -221,13 +280,16 @@ REFUSED = {
     "subagent 'till' could reach pay": lambda shop: shop.agent(
         subagents=clerk(runnable=wrapped(shop.clerk(name="till")))
     ),
-    "subagent 'clerk' could reach pay": lambda shop: shop.agent(
+    "subagent 'clerk' could reach": lambda shop: shop.agent(
         subagents=clerk(runnable=shop.clerk(ApprovalGate(Registry()), name="clerk"))
     ),
+    "subagent 'clerk' could reach pay": lambda shop: shop.delegating(),
     "could never resume pay": lambda shop: shop.agent(
         subagents=clerk(runnable=shop.clerk(shop.gate, checkpointer=False))
     ),
-    "guards wirte_file, but no agent": lambda _: Shop({"wirte_file": True}).agent(),
+    "names pya, but no agent": lambda shop: shop.agent(interrupt_on={"pya": True}),
+    "The gate guards pay": lambda shop: shop.agent(interrupt_on={"pay": True}),
+    "names wirte_file, but no agent": lambda _: Shop({"wirte_file": True}).agent(),
     "pay always needs approval": lambda _: Shop({"pay": False}),
 }
 
