@@ -27,11 +27,12 @@ _SCALES = {"k": 3, "thousand": 3, "千": 3, "万": 4, "m": 6, "million": 6, "百
 _SCALES |= {"亿": 8, "b": 9, "bn": 9, "billion": 9, "万亿": 12}
 _CURRENCY = r"(?:[$¥￥€£]|USD|CNY|RMB|EUR)[ ]?"
 _FALL = r"down|fell|fall(?:en)?|drop(?:ped)?|declined?|decreased?|shrank|slipped"
+_FALL_ZH = "下降|下跌|下滑|减少|降低|负增长|[降跌]幅为?"
 _NUMBER = re.compile(
     rf"""
     ^[ #*]*\d\d?[.)、](?!\d)                    # a list marker is no figure,
-    | \b(?!{_CURRENCY})[a-z]+[-_]?\d\w*  # nor is a name such as Q3 or A-1001
-    | (?P<fall>\b(?:{_FALL})(?:[ ]by|[ ]of)?[ *]+|(?:下降|下跌|下滑|减少|降低|[降跌]幅为?)了?[ *]*)?
+    | \b(?!{_CURRENCY})[a-z]+[-_]?\d\w*+(?![.,]\d|%)  # nor is a name such as Q3 or A-1001
+    | (?P<fall>\b(?:{_FALL})(?:[ ]by|[ ]of)?[ *]+|(?:{_FALL_ZH})了?[ *]*)?
       (?P<written>
         (?P<minus>(?<![\w%])-)?(?:{_CURRENCY})?(?P<inner_minus>(?<![\w%])-)?
         # After a comma or a bracket, commas part the items of a list or a CSV row.

@@ -41,6 +41,7 @@ def test_other_spellings_of_a_true_figure_pass(text):
         ("整体下降1.6%", "下降1.6%"),
         ("Growth was -1.6%.", "-1.6%"),
         ("Growth was .6%.", ".6%"),
+        ("South-9.1%", "9.1%"),
         ("On March 10.", "March 10"),
         ("2025年3月9日", "2025年3月9日"),
         ("We had 9 orders.", "9"),

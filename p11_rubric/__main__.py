@@ -1,0 +1,3 @@
+from p11_rubric.rubric import main
+
+main()
