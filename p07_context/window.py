@@ -6,6 +6,7 @@ from langchain_core.messages import AnyMessage
 
 from shared.errors import ConfigError
 from shared.harness import RequestEditor
+from shared.harness.history import NOT_STORED, stored_places
 from shared.harness.request_editor import Request
 
 SMALLEST_WINDOW = 4  # the system prompt, the request, one tool call and its result
@@ -23,8 +24,12 @@ class SlidingWindow(RequestEditor):
         self.max_messages = max_messages
 
     def edit(self, request: Request) -> Request:
-        room = self.max_messages - (request.system_message is not None)
-        return request.override(messages=slide(request.messages, room))
+        # Other middleware may have appended a reminder. It is kept, but it is not the request.
+        stored = [n for n, place in enumerate(stored_places(request)) if place != NOT_STORED]
+        end = stored[-1] + 1 if stored else 0
+        history, reminders = request.messages[:end], request.messages[end:]
+        room = self.max_messages - (request.system_message is not None) - len(reminders)
+        return request.override(messages=[*slide(history, room), *reminders])
 
 
 def slide(messages: Sequence[AnyMessage], limit: int) -> list[AnyMessage]:

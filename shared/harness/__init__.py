@@ -2,7 +2,9 @@
 
 from shared.harness.assembly import Agent, harness
 from shared.harness.budget import MAX_MODEL_CALLS, BudgetExceeded, CallBudget
+from shared.harness.compaction import compaction
 from shared.harness.request_editor import RequestEditor
+from shared.harness.summarization import is_summary_request
 from shared.harness.tool_errors import tool_errors
 
 __all__ = [
@@ -11,6 +13,8 @@ __all__ = [
     "BudgetExceeded",
     "CallBudget",
     "RequestEditor",
+    "compaction",
     "harness",
+    "is_summary_request",
     "tool_errors",
 ]

@@ -10,9 +10,9 @@ from langchain_core.language_models import BaseChatModel
 from langgraph.graph.state import CompiledStateGraph
 
 from shared.harness.budget import MAX_MODEL_CALLS, CallBudget
+from shared.harness.compaction import compaction
 from shared.harness.on_demand import BUILT_IN_TOOLS, on_demand
 from shared.harness.request_editor import Middleware
-from shared.harness.summarization import summarization
 from shared.harness.tool_errors import tool_errors
 
 Agent = CompiledStateGraph[Any, Any, Any, Any]
@@ -34,28 +34,32 @@ def harness(
     show: Collection[str] = (),
     full: bool = False,
     max_model_calls: int = MAX_MODEL_CALLS,
+    compact_above: int | None = None,
 ) -> Harness:
     """The `middleware`, `subagents` and `backend` arguments of `create_deep_agent`.
 
     Stock subagents inherit no middleware, so here `middleware` goes to every agent, and
     `main_only` to the main one. Built-in tools load on demand, except those named in `show`;
-    `full` sends them all, as stock does.
+    `full` sends them all, as stock does. History is summarized as it nears the window or, to save
+    tokens, once it passes `compact_above` tokens.
     """
     if unknown := set(show) - set(BUILT_IN_TOOLS):
         raise ValueError(f"Not built-in tools: {sorted(unknown)}. Choose from {BUILT_IN_TOOLS}.")
     files = backend or StateBackend()
     hidden = [] if full else [name for name in BUILT_IN_TOOLS if name not in show]
+    *stock_off, compactor = compaction(files, above=compact_above, max_calls=max_model_calls)
 
     def stack(own: Sequence[Middleware], hidden: Sequence[str]) -> list[Middleware]:
         before_summary, after_summary = on_demand(hidden)
         # Outermost first: the summarizer must see the model, tools and prompt that are really sent.
         return [
+            *stock_off,
             CallBudget(max_model_calls),
             tool_errors(),
             *middleware,
             *own,
             *before_summary,
-            *summarization(files),
+            compactor,
             *after_summary,
         ]
 

@@ -1,0 +1,329 @@
+"""The harness's handling of long histories, through the real graph and a server with a window."""
+
+import asyncio
+import re
+
+import pytest
+from deepagents import FilesystemPermission, create_deep_agent
+from deepagents.backends import CompositeBackend, FilesystemBackend, StateBackend
+from deepagents.backends.protocol import WriteResult
+from hypothesis import given
+from hypothesis import strategies as st
+from langchain_core.exceptions import ContextOverflowError, ModelError
+from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
+from langchain_core.tools import tool
+from langgraph.checkpoint.memory import InMemorySaver
+
+from p07_context.window import SlidingWindow
+from shared.config import build_model
+from shared.errors import RunStopped
+from shared.harness import RequestEditor, compaction, harness, is_summary_request
+from shared.harness.offloading import as_file
+from shared.harness.summarization import Window, summarize
+from shared.offline import ANY, Raw, Reply, Step, call, offline_endpoint
+from shared.tokens import count_request, count_text
+
+THREAD = {"configurable": {"thread_id": "t"}}
+FILLER = "今天我们继续讨论仓库的库存和下个季度的发货安排。"
+SUMMARY = Step("A summary.", when=is_summary_request, times=ANY)
+ANSWER = Step("Done.", when=bool, times=ANY)
+FETCH = Step(call("fetch", rows=12), times=ANY)
+
+
+@tool
+def fetch(rows: int, separator: str = "\n") -> str:
+    """Fetch rows."""
+    return separator.join(f"<{n}>{FILLER}" for n in range(rows))
+
+
+def agent_for(permissions=None, **options):
+    model = build_model()
+    return create_deep_agent(
+        model,
+        [fetch],
+        checkpointer=InMemorySaver(),
+        permissions=permissions,
+        **harness(model, **options),
+    )
+
+
+def endpoint(script, window=8000, configured=None, **settings):
+    limit = str(configured or window)
+    return offline_endpoint(script, window=window, DEEPAGENT_MAX_INPUT_TOKENS=limit, **settings)
+
+
+def history(messages, repeat=10):
+    return [(("user", "ai")[n % 2], f"<{n}>{FILLER * repeat}") for n in range(messages)]
+
+
+def marks(text):
+    return {int(number) for number in re.findall(r"<(\d+)>", str(text))}
+
+
+def accepted(server):
+    return [request for request in server.requests if request not in server.refused]
+
+
+def say(agent, *messages, asynchronous=False):
+    if asynchronous:
+        return asyncio.run(agent.ainvoke({"messages": list(messages)}, THREAD))
+    return agent.invoke({"messages": list(messages)}, THREAD)
+
+
+def test_many_chinese_turns_meet_no_refusal():
+    with endpoint([SUMMARY, ANSWER]) as server:
+        agent = agent_for()
+        for _ in range(20):
+            state = say(agent, FILLER * 60)
+    assert not server.refused
+    assert 2 <= sum(map(is_summary_request, server.requests)) <= 5
+    assert [m.text for m in state["messages"]] == [FILLER * 60, "Done."] * 20
+
+
+@pytest.mark.parametrize("asynchronous", [False, True])
+@pytest.mark.parametrize(
+    ("real", "configured", "profile"),
+    [(8000, 8000, "vllm"), (4096, 32_000, "vllm"), (2048, 128_000, "vllm"), (4096, 4096, "ollama")],
+)
+def test_no_message_goes_unread(real, configured, profile, asynchronous):
+    with endpoint(
+        [SUMMARY, ANSWER], real, configured, DEEPAGENT_PROVIDER_PROFILE=profile
+    ) as server:
+        agent = agent_for()
+        state = say(agent, *history(160), "Go on.", asynchronous=asynchronous)
+        refusals = len(server.refused)
+        say(agent, *history(40), "And on.")
+    read = accepted(server)
+    assert marks([request.messages for request in read]) == set(range(160))
+    assert all("A summary." in request.user for request in read[1:] if is_summary_request(request))
+    assert any(map(is_summary_request, server.refused)) == (real < configured)
+    assert len(server.refused) == refusals  # the thread remembers the real window
+    assert len(state["messages"]) == 162
+
+
+def test_results_that_no_model_has_seen_are_read_in_full():
+    turns = [
+        message
+        for n in range(4)
+        for message in (
+            "Fetch.",
+            AIMessage("", tool_calls=[{"name": "fetch", "args": {}, "id": f"c{n}"}]),
+            ToolMessage(f"{FILLER * 150}<{n}>", tool_call_id=f"c{n}"),
+        )
+    ]
+    with endpoint([SUMMARY, ANSWER]) as server:
+        say(agent_for(), *turns, *[("ai", FILLER * 100), "Go on."] * 2)
+    assert marks([request.messages for request in server.requests]) == {0, 1, 2, 3}
+
+
+@given(st.lists(st.tuples(st.text("ab 库7\n", min_size=1), st.integers(1, 900)), max_size=6))
+def test_the_pieces_hold_every_character_once_and_fit(parts):
+    texts, pieces = [text * repeat for text, repeat in parts], []
+
+    async def ask(prompt):
+        if sum(count_text(message.text) for message in prompt) > 1500:
+            raise ContextOverflowError("too long")
+        pieces.append(re.search(r"<messages>(.*)</messages>", prompt[1].text, re.DOTALL)[1])
+        return "S"
+
+    assert asyncio.run(summarize(texts, Window(9000), 100, ask)) == "S"
+    read = "".join(pieces).replace("Earlier summary: S", "")
+    assert read.replace("\n", "") == "".join(texts).replace("\n", "")
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        Reply("Half a summ", finish_reason="length"),
+        Reply("max_tokens must be at least 1, got -3011", finish_reason="error"),
+        Reply(""),
+        Raw({"error": {"message": "No."}}, 400),
+        FILLER * 300,
+    ],
+    ids=["cut off", "always too long", "empty", "refused", "no shorter"],
+)
+def test_a_failed_summary_leaves_the_history_as_it_was(fault):
+    faults = [fault]
+    script = [
+        Step("The first piece.", when=is_summary_request),
+        Step(lambda _: faults[0], when=is_summary_request, times=ANY),
+        ANSWER,
+    ]
+    with endpoint(script) as server:
+        agent = agent_for()
+        with pytest.raises(ModelError):
+            say(agent, *history(100), "Go on.")
+        saved = agent.get_state(THREAD).values
+        assert (len(saved["messages"]), saved.get("compaction")) == (101, None)
+        faults[0] = "A summary."
+        server.requests.clear()
+        say(agent, "Again.")
+    assert marks([request.messages for request in server.requests]) == set(range(100))
+
+
+def test_the_originals_can_be_read_back_through_every_summary():
+    def read_on(request):
+        text = request.result or request.messages[0]["content"]
+        path = re.search(r"/conversation_history/\w+\.txt", text)
+        return call("read_file", file_path=path[0], limit=3) if path else request.result
+
+    script = [SUMMARY, Step(read_on, when=lambda r: "first" in r.user, times=3), ANSWER]
+    with endpoint(script, offered_only=True):
+        agent = agent_for()
+        say(agent, *history(40), "Go on.")
+        say(agent, *history(80)[40:], "Go on.")
+        state = say(agent, "What came first?")
+    assert f"<0>{FILLER}" in state["messages"][-1].text
+
+
+@pytest.mark.parametrize(("repeat", "configured"), [(700, 8000), (70_000, 8000), (700, 32_000)])
+def test_an_oversized_message_gets_an_error_and_the_thread_goes_on(repeat, configured):
+    with endpoint([SUMMARY, ANSWER], configured=configured) as server:
+        agent = agent_for()
+        say(agent, "Hello.")
+        with pytest.raises(ContextOverflowError, match=r"too large .* Shorten it or split it"):
+            say(agent, FILLER * repeat)
+        assert say(agent, "Hello again.")["messages"][-1].text == "Done."
+    assert bool(server.refused) == (configured > 8000)
+
+
+def test_a_history_beyond_the_budget_is_refused_before_any_call():
+    with endpoint([]), pytest.raises(RunStopped, match="Raise max_model_calls"):
+        say(agent_for(max_model_calls=3), *history(200), "Go on.")
+
+
+@pytest.mark.parametrize("separator", ["\n", ""])
+@pytest.mark.parametrize("window", [4096, 8000])
+def test_a_large_result_can_be_paged_to_its_end(window, separator):
+    note = {}
+
+    def page(request):
+        found = re.search(
+            r"to (\S+) \((\d+) lines\). read_file offset=(\d+) limit=(\d+)", request.result
+        )
+        if found:
+            assert not note, "a page was too large"
+            note.update(path=found[1], lines=int(found[2]), at=int(found[3]), page=int(found[4]))
+        if (offset := note["at"]) >= note["lines"]:
+            return "Done."
+        note["at"] += note["page"]
+        return call("read_file", file_path=note["path"], offset=offset, limit=note["page"])
+
+    first = Step(call("fetch", rows=250, separator=separator))
+    script = [SUMMARY, first, Step(page, when=bool, times=ANY)]
+    with endpoint(script, window, offered_only=True) as server:
+        state = say(agent_for(), "Read it all.")
+    assert not server.refused
+    assert marks([request.result for request in server.requests]) == set(range(250))
+    assert all(
+        "Read it all." in request.user for request in server.requests[:2] + server.requests[-1:]
+    )
+    assert marks(state["messages"][2].text) == set(range(250))
+
+
+@pytest.mark.parametrize(("window", "calls", "moved"), [(32_000, 1, 0), (4096, 1, 1), (8000, 9, 9)])
+def test_offloading_follows_the_window_and_shares_it(window, calls, moved):
+    script = [Step(sum([call("fetch", rows=70)] * calls, Reply())), ANSWER]
+    with endpoint(script, window) as server:
+        say(agent_for(), "Fetch.")
+    assert not server.refused
+    assert sum("[Moved to" in text for _, text in server.requests[1].results) == moved
+
+
+@given(st.lists(st.sampled_from(["word ", "库" * 170, "。", "\n", "x" * 301]), max_size=20))
+def test_folding_only_adds_line_breaks(parts):
+    _, folded = as_file("/f", text := "".join(parts))
+    assert folded.replace("\n", "") == text.replace("\n", "")
+    assert max(map(len, folded.split("\n"))) <= 300
+
+
+def test_old_results_move_to_files_but_the_last_two_turns_keep_theirs():
+    with endpoint([FETCH, ANSWER], 32_000) as server:
+        agent = agent_for()
+        for _ in range(12):
+            state = say(agent, "Fetch.")
+    results = [m["content"] for m in server.requests[-1].messages if m["role"] == "tool"]
+    path = re.search(r"Moved to (\S+)", results[0])[1]
+    assert state["files"][path]["content"] == results[-1] == results[-2] == fetch.func(12)
+
+
+def test_compaction_alone_shrinks_one_job_on_a_stock_agent():
+    script = [SUMMARY, Step(call("fetch", rows=20), when=bool, times=8), ANSWER]
+    with endpoint(script, 32_000) as server:
+        middleware = compaction(StateBackend(), above=1000)
+        create_deep_agent(build_model(), [fetch], middleware=middleware).invoke(
+            {"messages": "Job."}
+        )
+    work = [request for request in server.requests if not is_summary_request(request)]
+    assert max(count_request({"messages": request.messages}) for request in work) < 1200
+    assert all(request.user.endswith("Job.") and request.results for request in work[1:])
+
+
+def test_a_summary_and_a_sliding_window_work_together():
+    with endpoint([SUMMARY, ANSWER], 4096) as server:
+        agent = agent_for(middleware=[SlidingWindow(12)])
+        for n in range(12):
+            say(agent, f"<{n}>{FILLER * 40}")
+            assert n in marks(server.requests[-1].user)
+    assert any(map(is_summary_request, server.requests))
+    assert not server.refused
+
+
+@pytest.mark.parametrize("window", [[], [SlidingWindow(6)]])
+def test_a_reminder_from_other_middleware_is_not_taken_for_the_request(window):
+    class Remind(RequestEditor):
+        def edit(self, request):
+            return request.override(messages=[*request.messages, HumanMessage("Reminder.")])
+
+    step = sum([call("fetch", rows=35)] * 5, Reply())
+    with endpoint([SUMMARY, Step(step, when=bool, times=8), ANSWER], 4096) as server:
+        say(agent_for(middleware=[Remind(), *window]), "The job.")
+    assert not server.refused
+    for request in [each for each in server.requests if not is_summary_request(each)][1:]:
+        assert "The job." in request.messages[0]["content"]
+        assert (len(request.results), request.user) == (5, "Reminder.")
+
+
+def test_a_subagent_compacts_its_own_history():
+    script = [
+        SUMMARY,
+        Step(call("task", subagent_type="general-purpose", description="Job.")),
+        Step(call("fetch", rows=35), when=lambda r: r.user.endswith("Job."), times=8),
+        ANSWER,
+    ]
+    with endpoint(script, 4096) as server:
+        agent = agent_for()
+        say(agent, "Delegate.")
+    assert any(map(is_summary_request, server.requests))
+    assert not server.refused
+    assert "compaction" not in agent.get_state(THREAD).values
+
+
+def test_permissions_still_hold_in_the_agent_and_its_subagents():
+    write = call("write_file", file_path="/secret/a", content="x")
+    task = call("task", subagent_type="general-purpose", description="Write.")
+    rules = [FilesystemPermission(operations=["write"], paths=["/secret/**"], mode="deny")]
+    with endpoint([Step(write + task), Step(write), ANSWER]) as server:
+        state = say(agent_for(rules), "Write.")
+    results = [text for r in server.requests for name, text in r.results if name == "write_file"]
+    assert ["permission denied" in text for text in results] == [True, True]
+    assert not state.get("files")
+
+
+def test_files_go_under_the_backends_own_root(tmp_path):
+    routes = {"/kept/": FilesystemBackend(tmp_path, virtual_mode=True)}
+    with endpoint([Step(call("fetch", rows=500)), ANSWER]):
+        say(
+            agent_for(backend=CompositeBackend(StateBackend(), routes, artifacts_root="/kept")),
+            "Go.",
+        )
+    assert [file.read_text("utf-8") for file in tmp_path.rglob("*.txt")] == [fetch.func(500)]
+
+
+def test_nothing_is_dropped_when_the_originals_cannot_be_saved():
+    class Full(StateBackend):
+        def write(self, file_path, content):
+            return WriteResult(error="disk full")
+
+    with endpoint([SUMMARY]), pytest.raises(RunStopped, match="disk full"):
+        say(agent_for(backend=Full()), *history(40), "Go on.")

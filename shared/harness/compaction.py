@@ -1,0 +1,96 @@
+"""The middleware that keeps every request inside the window, in place of the stock ones."""
+
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Annotated, Any, NotRequired, TypeVar
+
+from deepagents.backends import BackendProtocol
+from deepagents.middleware import FilesystemMiddleware
+from langchain.agents.middleware import (
+    AgentMiddleware,
+    AgentState,
+    ExtendedModelResponse,
+    TracePolicy,
+    omit_payload,
+)
+from langchain.agents.middleware.types import PrivateStateAttr
+from langgraph.types import Command
+
+from shared.errors import ConfigError
+from shared.harness.budget import MAX_MODEL_CALLS
+from shared.harness.fitting import SMALLEST_ROOM, Calls, Fitting, Record, Settings
+from shared.harness.request_editor import AsyncHandler, Handler, Middleware, Request, Response
+
+T = TypeVar("T")
+Result = Response | ExtendedModelResponse[Any]
+
+
+def compaction(
+    backend: BackendProtocol, *, above: int | None = None, max_calls: int = MAX_MODEL_CALLS
+) -> list[Middleware]:
+    """Middleware for `create_deep_agent`. The first two take the stock slots by their names.
+
+    History is summarized as it nears the window or, to save tokens, once it passes `above`.
+    """
+    if above is not None and above < SMALLEST_ROOM:
+        raise ConfigError(f"A history cannot be kept under {above} tokens. Allow {SMALLEST_ROOM}.")
+    # Stock offloading counts characters and ignores the window. `permissions=` still reaches this.
+    files = FilesystemMiddleware(
+        backend=backend,
+        tool_token_limit_before_evict=None,
+        human_message_token_limit_before_evict=None,
+    )
+    root = getattr(backend, "artifacts_root", "/").rstrip("/")
+    return [files, _NoStockSummarizer(), Compactor(backend, Settings(root, above, max_calls))]
+
+
+class _NoStockSummarizer(AgentMiddleware[Any, Any, Any]):
+    """The stock slot runs before any model switch or tool filter, so it cannot know the size."""
+
+    @property
+    def name(self) -> str:
+        return "SummarizationMiddleware"
+
+
+class CompactionState(AgentState[Any]):
+    compaction: NotRequired[Annotated[Record, PrivateStateAttr]]
+
+
+class Compactor(AgentMiddleware[CompactionState, Any, Any]):
+    state_schema = CompactionState
+    trace_policy = TracePolicy(process_inputs=omit_payload)
+
+    def __init__(self, backend: BackendProtocol, settings: Settings) -> None:
+        self._backend, self._settings = backend, settings
+
+    def wrap_model_call(self, request: Request, handler: Handler) -> Result:
+        calls = Calls(_async(handler), _async(request.model.invoke), _async(self._backend.write))
+        return _finish(self._call(request, calls))
+
+    async def awrap_model_call(self, request: Request, handler: AsyncHandler) -> Result:
+        calls = Calls(handler, request.model.ainvoke, self._backend.awrite)
+        return await self._call(request, calls)
+
+    async def _call(self, request: Request, calls: Calls) -> Result:
+        fitting = Fitting(request, self._settings, calls)
+        response = await fitting.answer()
+        # Saved only together with an answer, so any failure leaves the thread as it was.
+        if (record := fitting.record) == fitting.saved:
+            return response
+        return ExtendedModelResponse(response, Command(update={"compaction": record}))
+
+
+# One coroutine serves `invoke` too: given only blocking calls, it ends without an event loop.
+def _async(function: Callable[..., T]) -> Callable[..., Awaitable[T]]:
+    async def call(*arguments: Any) -> T:
+        return function(*arguments)
+
+    return call
+
+
+def _finish(coroutine: Coroutine[None, None, Result]) -> Result:
+    try:
+        coroutine.send(None)
+    except StopIteration as end:
+        result: Result = end.value
+        return result
+    raise AssertionError("a blocking call cannot suspend")

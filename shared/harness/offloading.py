@@ -1,0 +1,78 @@
+"""Move bulky text to files, leaving a note that says how to read it."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from itertools import accumulate, pairwise, takewhile
+
+from shared.harness.history import Entry, History
+from shared.tokens import count_text
+
+LARGEST_RESULT = 20_000
+LONGEST_PREVIEW = 1_000
+SMALLEST_WORTH_A_NOTE = 150
+# Old results go in batches, since each change to the history costs part of the prompt cache.
+BATCH = 2_000
+_LINE = re.compile(r"(.{300,})")
+_FOLD = re.compile(r".{1,300}$|.{150,299}[ ,，。]|.{300}")
+
+
+def largest_result(room: int) -> int:
+    return min(room // 4, LARGEST_RESULT)
+
+
+def offload(history: History, room: int, window: int, folder: str) -> dict[str, str]:
+    """Put notes in `history`, and return the files that they point to."""
+    files = {}
+    for entry, allowance in _too_bulky(history, room, window):
+        path, text = as_file(folder, entry.original.text)
+        lines = text.split("\n")
+        sizes = [count_text(line) + 1 for line in lines]
+        preview = min(allowance // 2, LONGEST_PREVIEW)
+        shown = sum(total <= preview for total in accumulate(sizes))
+        page = max(1, (largest_result(room) - 50) // max(sizes))
+        note = f"[Moved to {path} ({len(lines)} lines). read_file offset={shown} limit={page}]"
+        entry.show("\n".join([*lines[:shown], note]))
+        files[path] = text
+    return files
+
+
+def as_file(folder: str, text: str) -> tuple[str, str]:
+    """A path and its content. Long lines are folded, since `read_file` pages by line."""
+    name = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
+    return f"{folder}/{name}.txt", _LINE.sub(lambda line: "\n".join(_FOLD.findall(line[0])), text)
+
+
+def _too_bulky(history: History, room: int, window: int) -> Iterator[tuple[Entry, int]]:
+    entries, largest = [entry for entry in history.entries if entry.key], largest_result(room)
+
+    stale = [entry for entry in _read_earlier(entries) if _exceeds(entry, 0)]
+    if sum(entry.tokens for entry in stale) > min(BATCH, largest):
+        yield from ((entry, 0) for entry in stale)
+
+    yield from ((e, largest) for e in entries if e.original.type == "tool" and _exceeds(e, largest))
+
+    newest = list(takewhile(lambda entry: entry.original.type == "tool", reversed(entries)))
+    if sum(entry.tokens for entry in newest) > room * 2 // 3:
+        share = room * 2 // 3 // len(newest)
+        yield from ((entry, share) for entry in newest if _exceeds(entry, share))
+
+    # A request that was refused for its size stays in the thread. It must not block the next one.
+    for entry, following in pairwise(entries):
+        unanswered = entry.original.type == following.original.type == "human"
+        if unanswered and _exceeds(entry, window * 3 // 4):
+            yield entry, largest
+
+
+def _read_earlier(entries: list[Entry]) -> list[Entry]:
+    """Tool results from before the previous turn that a model has already answered to."""
+    messages = [entry.original for entry in entries]
+    turns = [n for n, m in enumerate(messages) if m.type == "human"]
+    replies = [n for n, m in enumerate(messages) if m.type == "ai" and m.response_metadata]
+    end = min(turns[-2], replies[-1]) if turns[1:] and replies else 0
+    return [entry for entry in entries[:end] if entry.original.type == "tool"]
+
+
+def _exceeds(entry: Entry, allowance: int) -> bool:
+    limit = max(allowance, SMALLEST_WORTH_A_NOTE)
+    return entry.tokens > limit and count_text(entry.shown.text) > limit
