@@ -112,6 +112,7 @@ CHAPTER = Chapter(
     check=check,
     script=script,
     flags=add_flags,
+    asks=lambda args: not (args.resume or args.rollback),
 )
 
 

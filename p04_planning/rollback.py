@@ -1,5 +1,10 @@
 """Take a thread back to the end of an earlier step, to plan again from there."""
 
+from typing import cast
+
+from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base import BaseCheckpointSaver
+
 from p04_planning.progress import Rollback
 from p04_planning.side_effects import side_effects
 from p04_planning.steps import steps_of
@@ -19,10 +24,18 @@ def roll_back(agent: Agent, thread_id: str, step: int, advice: str = "") -> Roll
         "advice": advice,
         "side_effects": side_effects(state.values),
     }
-    # Follow the parents: `get_state_history` also lists branches that earlier rollbacks left.
-    while state.next != ("model",) or len(steps_of(state.values["messages"])) != step:
-        if not state.parent_config or (state.metadata or {}).get("source") == "input":
-            raise ConfigError(f"Step {step} has not finished. Resume, or choose an earlier step.")
-        state = agent.get_state(state.parent_config)
-    agent.update_state(state.config, {"rollback": rollback})
+    agent.update_state(_end_of_step(agent, state.config, step), {"rollback": rollback})
     return rollback
+
+
+def _end_of_step(agent: Agent, config: RunnableConfig | None, step: int) -> RunnableConfig:
+    """Follow the parents: `get_state_history` also lists branches that earlier rollbacks left."""
+    checkpointer = cast("BaseCheckpointSaver[str]", agent.checkpointer)
+    while config and (saved := checkpointer.get_tuple(config)):
+        if saved.metadata["source"] == "input":  # what lies before it is an earlier question
+            break
+        progress = saved.checkpoint["channel_values"].get("progress", {})
+        if progress.get("steps_taken") == step and agent.get_state(config).next == ("model",):
+            return config
+        config = saved.parent_config
+    raise ConfigError(f"Step {step} has not finished. Resume, or choose an earlier step.")

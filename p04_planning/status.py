@@ -12,7 +12,7 @@ from p04_planning.planning import build_agent
 from p04_planning.progress import progress_of
 from p04_planning.side_effects import side_effects
 from p04_planning.steps import clip, steps_of
-from p04_planning.threads import open_checkpointer, saved_state
+from p04_planning.threads import StorageError, open_checkpointer, saved_state
 from shared.errors import ConfigError
 from shared.harness import Agent
 from shared.runner.terminal import Terminal, print_error, print_json
@@ -32,6 +32,15 @@ def standing(agent: Agent, thread: str) -> dict[str, Any]:
         "steps": [[str(action) for action in step] for step in steps_of(state["messages"])],
         "side_effects": side_effects(state),
     }
+
+
+def listed(agent: Agent, thread: str) -> dict[str, Any]:
+    try:
+        return standing(agent, thread)
+    except StorageError:
+        raise
+    except ConfigError:  # one damaged thread must not hide the others
+        return {"thread": thread, "status": "unreadable", "goal": ""}
 
 
 def describe(report: dict[str, Any], *, in_full: bool) -> list[str]:
@@ -56,7 +65,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             agent = build_agent(model=FakeListChatModel(responses=[]), checkpointer=checkpointer)
             with checkpointer.cursor() as cursor:
                 latest = [thread for (thread,) in cursor.execute(LATEST, [LISTED])]
-            reports = [standing(agent, each) for each in ([args.thread] if args.thread else latest)]
+            read, threads = (standing, [args.thread]) if args.thread else (listed, latest)
+            reports = [read(agent, thread) for thread in threads]
     except ConfigError as error:
         print_error(str(error))
         return 2

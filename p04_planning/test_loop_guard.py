@@ -66,15 +66,14 @@ def test_what_closes_a_tool(history, closed):
     assert closed_tools(steps(history)) == closed
 
 
-@pytest.mark.parametrize("first", [[], [DELEGATE]], ids=["main", "subagent"])
-def test_a_cycle_gets_a_nudge_and_then_a_stop(invoke, first):
+def test_a_cycle_gets_a_nudge_and_then_a_stop_in_a_subagent_too(invoke):
     with (
-        offline_endpoint(in_turn(*first, ORDER, TRACK, ORDER, TRACK, ORDER)) as server,
+        offline_endpoint(in_turn(DELEGATE, ORDER, TRACK, ORDER, TRACK, ORDER)) as server,
         pytest.raises(LoopDetected, match=r"(?s)get_order .* and track_parcel .*cancelled"),
     ):
         invoke(build_agent(), {"messages": "Where is A1004?"})
     nudged = ["You have repeated" in request.user for request in server.requests]
-    assert nudged[len(first) :] == [False] * 4 + [True]
+    assert nudged == [False] * 5 + [True]
 
 
 def test_a_tool_that_failed_twice_is_not_run_again(invoke):

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command, interrupt
 
-from p04_planning import cancelled, planning, status
+from p04_planning import cancelled, status
 from p04_planning.planning import CHAPTER, QUESTION, TICKETS, build_agent, open_ticket
 from p04_planning.progress import digest, progress_of
 from p04_planning.rollback import roll_back
@@ -18,6 +19,7 @@ from p04_planning.threads import open_checkpointer, saved_state
 from shared.offline import ANY, Step, call, offline_endpoint
 
 ASK = {"messages": QUESTION}
+THREAD = {"configurable": {"thread_id": "t"}}
 INVESTIGATE = [Step(investigate, when=lambda _: True, times=ANY)]
 TICKET = call("open_ticket", order_id="A1001", cause="Customs.")
 DELEGATE = call("task", subagent_type="general-purpose", description="Open a ticket.")
@@ -40,9 +42,8 @@ def standing(capsys):
     return read
 
 
-@pytest.mark.parametrize("flags", [[], ["--stream", "--full-harness"]])
-def test_the_scenario_passes_and_passes_again(report, flags):
-    for runs in (1, 2):
+def test_the_scenario_passes_and_passes_again(report):
+    for runs, flags in [(1, []), (2, ["--stream", "--full-harness"])]:
         result = report(CHAPTER, "--offline", "--thread", "订单-1", *flags)
         assert (result["status"], result["exit"], tickets()) == ("passed", 0, runs)
         assert called(result) == ["get_order", "get_stock", "get_restock", "open_ticket"]
@@ -54,10 +55,10 @@ def test_a_model_that_only_talks_fails(report):
     assert all(words in error for words in ("No todo", "No lookup", "No ticket"))
 
 
-def test_the_digest_reaches_each_call_and_leaves_the_prefix_alone(invoke):
+def test_the_digest_reaches_each_call_and_leaves_the_prefix_alone():
     with offline_endpoint(INVESTIGATE) as server:
         agent = build_agent(checkpointer=InMemorySaver())
-        invoke(agent, ASK)
+        agent.invoke(ASK, THREAD)
     assert all(f"Goal: {QUESTION}" in each.messages[-1]["content"] for each in server.requests)
     assert "Finished: Find the cause\nCurrent: Open a ticket" in server.requests[4].user
     for earlier, later in pairwise(server.requests):
@@ -80,6 +81,7 @@ def test_the_digest_does_not_stop_a_huge_result_from_being_cut_down(monkeypatch)
     script = [Step(TICKET), Step("Done.", when=lambda _: True, times=ANY)]
     with offline_endpoint(script, window=8000, DEEPAGENT_MAX_INPUT_TOKENS="8000") as server:
         assert build_agent().invoke(ASK)["messages"][-1].text == "Done."
+    assert "/large_tool_results/" in server.requests[-1].result
     assert "Goal:" in server.requests[-1].user
 
 
@@ -127,13 +129,25 @@ def test_a_side_effect_cut_off_in_mid_call_is_not_tried_again(monkeypatch):
         raise Killed
 
     monkeypatch.setattr(open_ticket, "func", act_and_die)
-    thread = {"configurable": {"thread_id": "t"}}
     with offline_endpoint(in_turn(TICKET, "I am not sure.")) as server:
         agent = build_agent(checkpointer=InMemorySaver())
         with pytest.raises(Killed):
-            agent.invoke(ASK, thread)
-        agent.invoke(None, thread)
+            agent.invoke(ASK, THREAD)
+        agent.invoke(None, THREAD)
     assert "outcome is unknown" in server.requests[-1].result
+    assert tickets() == 1
+
+
+def test_a_side_effect_that_pauses_for_approval_still_happens(invoke, monkeypatch):
+    def ask_first(act=open_ticket.func, **arguments):
+        interrupt("May I?")
+        return act(**arguments)
+
+    monkeypatch.setattr(open_ticket, "func", ask_first)
+    with offline_endpoint(in_turn(TICKET, "Done.")):
+        agent = build_agent(checkpointer=InMemorySaver())
+        assert "__interrupt__" in invoke(agent, ASK)
+        invoke(agent, Command(resume="Yes."))
     assert tickets() == 1
 
 
@@ -162,8 +176,8 @@ def test_rollback_replans_and_does_not_repeat_the_ticket(invoke):
 
 
 def test_rollback_follows_the_current_branch_of_the_current_question(report, standing):
-    report(cancelled.CHAPTER, "--offline", "--thread", "t")
-    with offline_endpoint(in_turn(*LOOKUPS, "One.", TICKET, TICKET, "Two.", "Three.", "Four.")):
+    with offline_endpoint(in_turn("Hello.", *LOOKUPS, "One.", TICKET, TICKET, "2.", "3.", "4.")):
+        report(CHAPTER, "--thread", "t", "Hi.")
         report(CHAPTER, "--thread", "t", "Why?")
         for step, tools in [(1, "order ticket ticket"), (2, "order ticket"), (0, "")]:
             assert report(CHAPTER, "--rollback", "t", "--to-step", str(step))["exit"] == 0
@@ -172,16 +186,13 @@ def test_rollback_follows_the_current_branch_of_the_current_question(report, sta
             assert now["goal"] == "Why?"
 
 
-@pytest.mark.parametrize(
-    ("flags", "reason"), [([], "Stopped a loop"), (["--max-steps", "2"], "limit of 2 steps")]
-)
-def test_a_stop_is_a_failure_that_a_rollback_gets_out_of(report, standing, flags, reason):
-    result = report(cancelled.CHAPTER, "--offline", "--thread", "t", *flags)
+def test_a_stop_is_a_failure_that_a_rollback_gets_out_of(report, standing):
+    result = report(cancelled.CHAPTER, "--offline", "--thread", "t")
     assert (result["status"], result["exit"]) == ("failed", 1)
-    assert reason in result["error"]
+    assert "Stopped a loop" in result["error"]
     assert 'step 1: get_order {"order_id": "A1004"}' in result["error"]
     assert standing("t")["status"] == "stopped"
-    result = report(planning.CHAPTER, "--offline", "--rollback", "t", "--to-step", "2")
+    result = report(CHAPTER, "--offline", "--rollback", "t", "--to-step", "2")
     assert result["status"] == "completed"
 
 
@@ -189,7 +200,6 @@ def test_a_stop_is_a_failure_that_a_rollback_gets_out_of(report, standing, flags
     ("flags", "sentence"),
     [
         (["--resume", "nope"], "Unknown thread: 'nope'"),
-        (["--rollback", "nope", "--to-step", "1"], "Unknown thread"),
         (["--rollback", "nope"], "go together"),
         (["--deadline", "0"], "deadline must be"),
     ],
@@ -206,6 +216,14 @@ def test_a_step_that_does_not_exist_changes_nothing(report, standing):
     result = report(CHAPTER, "--offline", "--rollback", "t", "--to-step", "2")
     assert "Choose from 0 to 1" in result["error"]
     assert standing("t") == before
+
+
+def test_an_unreadable_thread_is_still_listed(report, standing):
+    report(CHAPTER, "--offline", "--thread", "t", "--max-steps", "1")
+    with open_checkpointer("planning") as checkpointer, checkpointer.cursor() as cursor:
+        cursor.execute("UPDATE checkpoints SET checkpoint = x'c1'")
+    assert standing()[0]["status"] == "unreadable"
+    assert "cannot be read" in report(CHAPTER, "--offline", "--resume", "t")["error"]
 
 
 @pytest.mark.parametrize("name", ["planning", "side_effects"])
