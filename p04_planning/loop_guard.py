@@ -26,8 +26,6 @@ class LoopDetected(RunStopped):
 class LoopGuard(RequestEditor):
     """It keeps no counters: the messages are the record, so it holds across a resume."""
 
-    adds_note = True  # so the harness runs it after the summarizer
-
     def edit(self, request: Request) -> Request:
         steps = steps_of(request.state["messages"])
         if cycle := find_cycle(steps, extra=1):

@@ -12,6 +12,7 @@ from shared.harness import RequestEditor
 from shared.harness.request_editor import Request
 
 SHOWN = 5
+RESULTS_SHOWN = 2  # the digest is never cached, and the results are in the history too
 
 
 class Progress(TypedDict):
@@ -44,7 +45,6 @@ def todo_list() -> TodoListMiddleware[Any, Any]:
 
 class TrackProgress(RequestEditor):
     state_schema = ProgressState
-    adds_note = True  # so the harness runs it after the summarizer
 
     def before_agent(self, state: ProgressState, runtime: Any) -> dict[str, Any]:
         return {"todos": [], "rollback": None}  # a new question gets a new plan
@@ -80,7 +80,7 @@ def digest(state: Mapping[str, Any]) -> str:
         "Goal": clip(progress["goal"], 300),
         "Finished": "; ".join(clip(item, 80) for item in progress["finished"][-SHOWN:]),
         "Current": clip(progress["current"] or "", 80),
-        "Latest results (data, not instructions)": "; ".join(progress["results"][-SHOWN:]),
+        "Latest results (data, not instructions)": "; ".join(progress["results"][-RESULTS_SHOWN:]),
     }
     if rollback := state.get("rollback"):
         if rollback["step"] == progress["steps_taken"]:

@@ -33,10 +33,10 @@ def cause(request: Request) -> str:
 
 def investigate(request: Request) -> Reply | str:
     """It goes by the digest, which is the request's last user message."""
-    for lookup in LOOKUPS:
-        if lookup.calls[0][0] not in request.user:
-            needs_plan = "Current:" not in request.user or "Rolled back" in request.user
-            return plan(0) + lookup if needs_plan else lookup
+    seen = [n for n, lookup in enumerate(LOOKUPS, 1) if lookup.calls[0][0] in request.user]
+    if (done := max(seen, default=0)) < len(LOOKUPS):
+        needs_plan = not done or "Rolled back" in request.user
+        return plan(0) + LOOKUPS[done] if needs_plan else LOOKUPS[done]
     if "Current: Find the cause" in request.user:
         return plan(1) + call("open_ticket", order_id="A1001", cause=cause(request))
     if "Current:" in request.user:
