@@ -1,6 +1,8 @@
 """Write a scripted reply as Chat Completions, plain or streamed, with estimated usage."""
 
 import json
+import random
+import string
 import uuid
 
 from shared.offline.script import Json, Raw, Reply, Request, events
@@ -10,9 +12,7 @@ PIECE = 16
 
 
 def to_wire(reply: Reply, request: Request) -> Raw:
-    calls = [
-        (name, _json(arguments), f"call_{uuid.uuid4().hex[:12]}") for name, arguments in reply.calls
-    ]
+    calls = [(name, _json(arguments), _new_id()) for name, arguments in reply.calls]
     sent = count_request(request.body)
     received = 1 + count_text(reply.reasoning + reply.text + "".join(n + a for n, a, _ in calls))
     usage = {"prompt_tokens": sent, "completion_tokens": received, "total_tokens": sent + received}
@@ -43,6 +43,11 @@ def to_wire(reply: Reply, request: Request) -> Raw:
     if request.body.get("stream_options", {}).get("include_usage"):
         chunks.append({"choices": [], "usage": usage})
     return events(*({**head, "object": "chat.completion.chunk", **c} for c in chunks), "[DONE]")
+
+
+def _new_id() -> str:
+    """Letters only, so that the estimated usage is the same in every run."""
+    return "call_" + "".join(random.choices(string.ascii_lowercase, k=12))
 
 
 def _call(name: str, arguments: str, call_id: str) -> Json:
