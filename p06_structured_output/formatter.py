@@ -17,6 +17,7 @@ from langchain_core.messages import (
 from langchain_core.runnables import Runnable, RunnableConfig
 from openai import UnprocessableEntityError
 from pydantic import BaseModel, ValidationError
+from pydantic.json_schema import GenerateJsonSchema
 
 from shared.endpoint import EndpointModel
 from shared.errors import ConfigError
@@ -137,9 +138,16 @@ def json_in(text: str) -> str:
     return body[body.find("{") : body.rfind("}") + 1]
 
 
+class _WithoutTitles(GenerateJsonSchema):
+    """A generated title only repeats its field's name, and is paid for in every request."""
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
 def _json_schema(schema: type[BaseModel]) -> dict[str, Any]:
     if isinstance(schema, type) and issubclass(schema, BaseModel):
-        described = schema.model_json_schema()
+        described = schema.model_json_schema(schema_generator=_WithoutTitles)
         if described.get("type", "object") == "object":
             return described
     raise ConfigError(

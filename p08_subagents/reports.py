@@ -5,7 +5,7 @@ from typing import Literal
 from langchain_core.tools import tool
 
 REVENUE = {"Q1": 480_000, "Q2": 612_000, "Q3": 575_000, "Q4": 731_000}
-ROUTINE = "open as usual, deliveries on time, no complaints."
+ROUTINE = "business as usual."
 
 
 @tool
