@@ -259,6 +259,13 @@ def test_compaction_alone_shrinks_one_job_on_a_stock_agent():
     assert all(request.user.endswith("Job.") and request.results for request in work[1:])
 
 
+def test_a_long_request_does_not_cause_a_summary_at_every_step():
+    script = [SUMMARY, Step(call("fetch", rows=3), when=bool, times=12), ANSWER]
+    with endpoint(script, 32_000) as server:
+        say(agent_for(compact_above=1000), FILLER * 100)
+    assert 1 <= sum(map(is_summary_request, server.requests)) <= 4
+
+
 def test_a_summary_and_a_sliding_window_work_together():
     with endpoint([SUMMARY, ANSWER], 4096) as server:
         agent = agent_for(middleware=[SlidingWindow(12)])

@@ -98,6 +98,10 @@ class Fitting:
         old = []
         if refused or history.tokens > self._trigger:
             old = history.older(keep=0 if refused else self._trigger // 4, newest=room * 3 // 4)
+        # Behind a long request the history is always above the trigger. Wait for a worthwhile gain.
+        gain = sum(entry.tokens for entry in old if entry is not history.question)
+        if not refused and history.tokens < room and gain < self._trigger // 4:
+            old = []
         if old or (refused and history.summary and history.tokens - self._question > room):
             files |= await self._summarize(old)
         for path, text in files.items():

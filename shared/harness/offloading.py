@@ -10,7 +10,7 @@ from shared.tokens import count_text
 
 LARGEST_RESULT = 20_000
 LONGEST_PREVIEW = 1_000
-SMALLEST_WORTH_A_NOTE = 150
+LONGEST_NOTE = 60
 # Old results go in batches, since each change to the history costs part of the prompt cache.
 BATCH = 2_000
 _LINE = re.compile(r"(.{300,})")
@@ -31,7 +31,8 @@ def offload(history: History, room: int, window: int, folder: str) -> dict[str, 
         preview = min(allowance // 2, LONGEST_PREVIEW)
         shown = sum(total <= preview for total in accumulate(sizes))
         page = max(1, (largest_result(room) - 50) // max(sizes))
-        note = f"[Moved to {path} ({len(lines)} lines). read_file offset={shown} limit={page}]"
+        paging = f" ({len(lines)} lines). read_file offset={shown} limit={page}"
+        note = f"[Moved to {path}{paging if allowance else ' for read_file'}]"
         entry.show("\n".join([*lines[:shown], note]))
         files[path] = text
     return files
@@ -74,5 +75,5 @@ def _read_earlier(entries: list[Entry]) -> list[Entry]:
 
 
 def _exceeds(entry: Entry, allowance: int) -> bool:
-    limit = max(allowance, SMALLEST_WORTH_A_NOTE)
+    limit = allowance + LONGEST_NOTE
     return entry.tokens > limit and count_text(entry.shown.text) > limit

@@ -1,0 +1,92 @@
+"""Long conversations: Chinese turns on a small server, and the cost of old tool results."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from deepagents import create_deep_agent
+from langchain_core.exceptions import ModelError
+from langchain_core.messages import HumanMessage
+from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.memory import InMemorySaver
+from openai import BadRequestError
+
+from benchmarks.common import Result, stock_model
+from p07_context.context import SYSTEM_PROMPT, build_agent
+from p07_context.stocktake import CITIES, get_stock
+from shared.config import build_model
+from shared.harness import Agent, harness
+from shared.offline import ANY, Reply, Step, call, offline_endpoint
+from shared.tokens import count_request
+
+THREAD: RunnableConfig = {"configurable": {"thread_id": "benchmark"}}
+SENTENCE = "我们继续讨论仓库的库存周转和下个季度的发货安排，请给出你的建议。"
+# Only a summary request offers no tools, in stock and here. Both get a summary of 450 tokens.
+SUMMARY = Step(SENTENCE * 20, when=lambda request: not request.tools, times=ANY)
+
+
+def stock() -> Agent:
+    return create_deep_agent(
+        stock_model(), [get_stock], system_prompt=SYSTEM_PROMPT, checkpointer=InMemorySaver()
+    )
+
+
+def ours() -> Agent:
+    return build_agent(checkpointer=InMemorySaver())
+
+
+def harness_alone() -> Agent:
+    model = build_model()
+    return create_deep_agent(
+        model,
+        [get_stock],
+        system_prompt=SYSTEM_PROMPT,
+        checkpointer=InMemorySaver(),
+        **harness(model),
+    )
+
+
+def clean_chinese_turns(build: Callable[[], Agent], turns: int) -> int:
+    """The turns that were answered with no refused request, by a server of 8,000 tokens."""
+    script, clean = [SUMMARY, Step(SENTENCE * 4, times=ANY)], 0
+    with offline_endpoint(script, window=8000, DEEPAGENT_MAX_INPUT_TOKENS="8000") as server:
+        agent = build()
+        for _ in range(turns):
+            server.refused.clear()
+            with suppress(ModelError, BadRequestError):
+                agent.invoke({"messages": [HumanMessage(SENTENCE * 4)]}, THREAD)
+                clean += not server.refused
+    return clean
+
+
+def tool_heavy_tokens(build: Callable[[], Agent], turns: int) -> int:
+    """Input tokens, summaries included, when each turn fetches four stock lists."""
+    lookups = sum((call("get_stock", city=city) for city in CITIES[:4]), Reply())
+    script = [SUMMARY, Step(lookups, times=turns), Step(SENTENCE, after="get_stock", times=turns)]
+    with offline_endpoint(script) as server:
+        agent = build()
+        for _ in range(turns):
+            agent.invoke({"messages": [HumanMessage(SENTENCE)]}, THREAD)
+    return sum(count_request(request.body) for request in server.requests)
+
+
+def measure() -> Iterator[Result]:
+    theirs, mine = clean_chinese_turns(stock, 200), clean_chinese_turns(ours, 200)
+    yield Result(
+        "200 Chinese turns on an 8,000-token server: share with no failure or refusal",
+        f"{theirs} turns stock, {mine} ours",
+        mine / 200,
+        at_least=1,
+    )
+    theirs, mine = tool_heavy_tokens(stock, 50), tool_heavy_tokens(ours, 50)
+    yield Result(
+        "50 tool-heavy turns: input tokens, ours/stock",
+        f"{theirs:,} stock, {mine:,} ours",
+        mine / theirs,
+        at_most=0.5,
+    )
+    mine = tool_heavy_tokens(harness_alone, 50)
+    yield Result(
+        "50 tool-heavy turns without compact_above: input tokens, ours/stock",
+        f"{theirs:,} stock, {mine:,} ours",
+        mine / theirs,
+    )

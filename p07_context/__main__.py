@@ -1,0 +1,3 @@
+from p07_context.context import main
+
+main()
