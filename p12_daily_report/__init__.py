@@ -1,0 +1,1 @@
+"""Chapter 12: a daily sales report as a durable, scheduled, multi-tenant service."""

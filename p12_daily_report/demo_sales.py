@@ -1,0 +1,40 @@
+"""Made-up sales for the demo tenants: the same rows on every machine, with some bad days."""
+
+import random
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from datetime import date, timedelta
+from functools import cache
+from pathlib import Path
+
+FIRST_DAY = date(2026, 1, 1)
+REGIONS = ("East", "North", "South", "West")
+PRODUCTS = ("Hardware", "Licences", "Support")
+
+
+@cache
+def fill(path: Path, tenant: str, today: date) -> None:
+    """Add the days that the file lacks."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with closing(sqlite3.connect(path, timeout=30)) as database, database:
+        database.execute("BEGIN IMMEDIATE")
+        database.execute(
+            "CREATE TABLE IF NOT EXISTS sales (day DATE, region TEXT, product TEXT, "
+            "amount_cents INTEGER, PRIMARY KEY (day, region, product))"
+        )
+        (last,) = database.execute("SELECT max(day) FROM sales").fetchone()
+        day = date.fromisoformat(last) + timedelta(days=1) if last else FIRST_DAY
+        while day <= today:
+            database.executemany("INSERT INTO sales VALUES (?, ?, ?, ?)", _rows(tenant, day))
+            day += timedelta(days=1)
+
+
+def _rows(tenant: str, day: date) -> Iterator[tuple[str, str, str, int]]:
+    """Sales climb 3% a day through each month. One day in four, a product slumps somewhere."""
+    luck = random.Random(f"{tenant} {day}")
+    slump = int(luck.random() * 4 * len(REGIONS) * len(PRODUCTS))
+    for number, (region, product) in enumerate((r, p) for r in REGIONS for p in PRODUCTS):
+        base = 200_000 + int(random.Random(f"{tenant} {region} {product}").random() * 600_000)
+        cents = base * 103**day.day // 100**day.day + int(luck.random() * 2_000)
+        yield day.isoformat(), region, product, cents * 2 // 5 if number == slump else cents

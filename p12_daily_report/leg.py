@@ -1,0 +1,115 @@
+"""One leg of a job: run the agent up to the approval, or from there to the end."""
+
+import traceback
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from langchain_core.exceptions import ModelError
+from langchain_core.runnables import RunnableConfig
+
+from p04_planning.limits import LimitReached
+from p04_planning.loop_guard import LoopDetected
+from p09_approvals.decisions import pending, resume
+from p10_observability.bill import bill_of, total_tokens
+from p10_observability.request import TokenCeilingReached
+from p12_daily_report import outbox
+from p12_daily_report.checkpoints import Checkpoints
+from p12_daily_report.jobs import Claim, Row, TakenOver
+from p12_daily_report.store import DATABASE_ERRORS
+from p12_daily_report.tenants import Tenant, find_tenant
+from p12_daily_report.tools import Report
+from shared.errors import ConfigError, RunStopped
+from shared.harness import Agent, BudgetExceeded
+from shared.runner.terminal import print_error, printable
+
+REQUEST = "Write and send the daily sales report."
+OUTAGE_PAUSES = (5, 30, 120)
+MAX_TAKEOVERS = 20
+
+
+class NoBrief(RunStopped):
+    pass
+
+
+# A resume would stop at the same place again, so a retry starts a new thread.
+DEAD_ENDS = (NoBrief, LimitReached, LoopDetected, BudgetExceeded, TokenCeilingReached)
+
+
+@dataclass(frozen=True)
+class Legs:
+    agent: Agent
+    checkpoints: Checkpoints
+    tenants: Mapping[str, Tenant]
+    config: RunnableConfig = field(default_factory=RunnableConfig)
+    outage_pauses: Sequence[float] = OUTAGE_PAUSES
+
+    def run(self, claim: Claim) -> Row:
+        """Leave the job in its next status. Only a lost claim or a lost database raises."""
+        try:
+            return self._advance(claim)
+        except (TakenOver, *DATABASE_ERRORS):
+            raise
+        except Exception as error:
+            return self._fail(claim, error)
+
+    def _advance(self, claim: Claim) -> Row:
+        store, job = claim.store, claim.row
+        if job.attempt > MAX_TAKEOVERS:
+            raise RunStopped(f"{MAX_TAKEOVERS} workers died while they ran this job.")
+        tenant = find_tenant(self.tenants, job.tenant)
+        config: RunnableConfig = {
+            **self.config,
+            "configurable": {"thread_id": job.thread},
+            "metadata": {"request_id": job.job},
+        }
+        agent = self.agent.copy({"checkpointer": self.checkpoints.fenced(claim.check)})
+        answer = self._run_agent(agent, claim, tenant, config)
+        if job.decision and (messages := outbox.sent(store, job.job)):
+            outbox.deliver(claim, messages[0], tenant.webhook)
+            return claim.release("done", step=None, error=None)
+        if actions := pending(agent, config):
+            return claim.release(
+                "waiting_approval", action=actions[0], decision=None, error=None, outages=0
+            )
+        raise NoBrief(
+            f"The model ended with no brief that passed the check. It said: {answer[:300]}"
+        )
+
+    def _run_agent(self, agent: Agent, claim: Claim, tenant: Tenant, config: RunnableConfig) -> str:
+        job = claim.row
+        start: Any = None  # go on from the checkpoint
+        if not self.checkpoints.get_tuple(config):
+            start = {"messages": [{"role": "user", "content": REQUEST}]}
+        elif job.decision:
+            start = resume(job.decision)
+        send = partial(outbox.record, claim)
+        report = Report(tenant.name, settings=tenant, day=job.date, send=send)
+        tokens, billed = job.tokens, None
+        for state in agent.stream(
+            start, config, context=report, stream_mode="values", durability="sync"
+        ):
+            last, total = state["messages"][-1], total_tokens(bill_of(state))
+            if billed is not None and total > billed:
+                tokens += total - billed
+                step = next((call["name"] for call in getattr(last, "tool_calls", [])), "model")
+                with claim.store.engine.begin() as connection:
+                    claim.update(connection, step=step, tokens=tokens)
+            billed = total
+        return str(last.text)
+
+    def _fail(self, claim: Claim, error: Exception) -> Row:
+        job, sentence = claim.row, str(error)
+        if not isinstance(error, ModelError | ConfigError):
+            print_error("".join(traceback.format_exception(error)))
+            sentence = f"{type(error).__name__}: {error}"
+        sentence = printable(sentence).encode(errors="replace").decode()
+        if getattr(error, "is_retryable", False) and job.outages < len(self.outage_pauses):
+            delay = self.outage_pauses[job.outages]  # it waits in the queue, and holds no slot
+            return claim.release("queued", delay=delay, error=sentence, outages=job.outages + 1)
+        if not isinstance(error, DEAD_ENDS):
+            return claim.release("failed", error=sentence)
+        row = claim.release("failed", error=sentence, thread=f"{job.job}:{job.leg}", decision=None)
+        self.checkpoints.delete_thread(job.thread)
+        return row

@@ -1,0 +1,121 @@
+"""Read a tenant's sales and do all the arithmetic, so that the model does none."""
+
+import sqlite3
+from collections.abc import Mapping
+from datetime import date, timedelta
+from decimal import ROUND_HALF_UP, Decimal
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from p12_daily_report import demo_sales
+from p12_daily_report.tenants import Tenant
+from p12_daily_report.urls import describe_failure, postgres_settings
+from shared.errors import RunStopped
+
+QUERY_SECONDS = 20
+MAX_LISTED = 10
+NO_DATA = "no data"
+Cents = Mapping[str, int]
+
+
+class SalesUnavailable(RunStopped):
+    """Ends the run: given an error as a result, a model would write a report about the error."""
+
+
+def summary(tenant: Tenant, day: date) -> dict[str, Any]:
+    now, before = _two_days(tenant, day, "region")
+    head = {"tenant": tenant.name, "day": day.isoformat()}
+    if not now:
+        return {**head, "sales": NO_DATA, "note": "Nothing is recorded. That is not zero sales."}
+    target = tenant.target_percent
+    total = compare(sum(now.values()), sum(before.values()) if before else None, target)
+    return {**head, "target": f"{target:f}%", **total, **_listed("regions", now, before, target)}
+
+
+def breakdown(tenant: Tenant, day: date, region: str) -> dict[str, Any]:
+    now, before = _two_days(tenant, day, "product", region)
+    if not now and not before:
+        raise ValueError(f"{region!r} is not a region. Use a name that get_sales gave.")
+    return {"region": region, **_listed("products", now, before, tenant.target_percent)}
+
+
+def compare(now: int | None, before: int | None, target: Decimal) -> dict[str, str]:
+    amounts = {"sales": _money(now), "day_before": _money(before)}
+    if now is None or before is None or before <= 0:
+        return {**amounts, "growth": "unknown"}
+    growth = (Decimal(now - before) * 100 / before).quantize(Decimal("0.01"), ROUND_HALF_UP)
+    met = (now - before) * 100 >= target * before  # before rounding
+    return {**amounts, "growth": f"{growth:+}%", "verdict": "met" if met else "missed"}
+
+
+def _money(cents: int | None) -> str:
+    return NO_DATA if cents is None else f"{Decimal(cents).scaleb(-2):,}"
+
+
+def _listed(key: str, now: Cents, before: Cents, target: Decimal) -> dict[str, Any]:
+    """Those furthest below the target come first, so a cut list keeps what matters."""
+    names = sorted(
+        {*now, *before},
+        key=lambda name: (now.get(name, 0) * 100 - before.get(name, 0) * (100 + target), name),
+    )
+    rows = {name: compare(now.get(name), before.get(name), target) for name in names[:MAX_LISTED]}
+    return {key: rows} | ({"not_listed": len(names) - len(rows)} if names[MAX_LISTED:] else {})
+
+
+def _two_days(tenant: Tenant, day: date, by: str, region: str | None = None) -> list[Cents]:
+    if tenant.demo:
+        today = tenant.yesterday() + timedelta(days=1)
+        demo_sales.fill(Path(str(tenant.database.database)), tenant.name, today)
+    query = _query(tenant.table, by, one_region=region is not None)
+    try:
+        with _engine(tenant.database).connect() as connection:
+            days = [
+                connection.execute(
+                    query, {"start": start, "end": start + timedelta(days=1), "region": region}
+                ).all()
+                for start in (day, day - timedelta(days=1))
+            ]
+    except sa.exc.DBAPIError as error:
+        raise SalesUnavailable(
+            f"{describe_failure(tenant.database, error)} Tenant {tenant.name} needs a table or "
+            f"view {tenant.table}(day, region, product, amount_cents)."
+        ) from None
+    if any(isinstance(cents, float) or cents % 1 for rows in days for _, cents in rows):
+        raise SalesUnavailable(
+            f"Tenant {tenant.name}: {tenant.table}.amount_cents must hold whole cents, as integers."
+        )
+    return [{name: int(cents) for name, cents in rows} for rows in days]
+
+
+@lru_cache
+def _query(table: str, by: str, *, one_region: bool) -> sa.Select[Any, Any]:
+    def text(column: str) -> sa.ColumnElement[str]:
+        return sa.func.coalesce(sa.cast(sa.column(column), sa.Text), sa.literal_column("'(none)'"))
+
+    schema, _, name = table.rpartition(".")
+    day = sa.column("day", sa.Date)
+    cents: sa.ColumnClause[Any] = sa.column("amount_cents")  # untyped, so that no float is hidden
+    query = (
+        sa.select(text(by), sa.func.sum(cents))
+        .select_from(sa.table(name, schema=schema or None))
+        .where(day >= sa.bindparam("start"), day < sa.bindparam("end"), cents.is_not(None))
+        .group_by(text(by))
+    )
+    return query.where(text("region") == sa.bindparam("region")) if one_region else query
+
+
+@lru_cache
+def _engine(url: sa.URL) -> sa.Engine:
+    """Read-only, and with no pool: a tenant is read once a day."""
+    if url.drivername == "sqlite":
+        file = f"{Path(str(url.database)).as_uri()}?mode=ro"
+        return sa.create_engine(
+            url, poolclass=sa.NullPool, creator=lambda: sqlite3.connect(file, uri=True)
+        )
+    options = f"-c default_transaction_read_only=on -c statement_timeout={QUERY_SECONDS}s"
+    return sa.create_engine(
+        url, poolclass=sa.NullPool, connect_args=postgres_settings(url, options)
+    )

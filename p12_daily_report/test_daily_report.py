@@ -1,0 +1,100 @@
+"""The agent, and the demo. Real processes and PostgreSQL are in tests/service."""
+
+import asyncio
+from dataclasses import replace
+
+import pytest
+
+from p12_daily_report.daily_report import BAD_DAY, CHAPTER, build_agent, check
+from p12_daily_report.leg import REQUEST
+from p12_daily_report.script import SCRIPT
+from p12_daily_report.tenants import demo_tenants
+from p12_daily_report.tools import Report
+from shared.offline import Step, call, offline_endpoint
+from shared.runner import Evidence
+
+
+def acme():
+    return Report("acme", settings=demo_tenants()["acme"], day=BAD_DAY)
+
+
+def test_it_works_with_no_arguments_and_the_model_cannot_name_a_tenant():
+    with offline_endpoint(SCRIPT) as server:
+        state = build_agent().invoke({"messages": REQUEST})
+    assert state["__interrupt__"][0].value["name"] == "send_report"
+    schemas = [tool["function"] for tool in server.requests[0].body["tools"]]
+    assert {each["name"]: list(each["parameters"]["properties"]) for each in schemas} == {
+        "get_sales": [],
+        "get_region": ["region"],
+        "send_report": ["brief"],
+        "tool_search": ["query"],
+    }
+
+
+def test_one_job_from_start_to_end_in_a_third_of_the_tokens(report):
+    lean = report(CHAPTER, "--offline")
+    full = report(CHAPTER, "--offline", "--full-harness", "--stream")
+    assert (lean["status"], full["status"]) == ("passed", "passed")
+    assert [each["name"] for each in lean["tool_calls"]] == [
+        "get_sales",
+        "get_region",
+        "send_report",
+    ]
+    assert "East" in lean["final_answer"]
+    assert full["usage"]["input_tokens"] >= 3 * lean["usage"]["input_tokens"]
+
+
+def test_a_model_that_only_talks_fails(report):
+    result = report(replace(CHAPTER, script=[Step("I have sent it.")]), "--offline")
+    assert (result["status"], result["exit"]) == ("failed", 1)
+    assert "no brief" in result["error"]
+
+
+def test_the_check_wants_evidence():
+    assert check(Evidence(state={"sent_early": ["x"], "sent": ["Sales rose."]})) == [
+        "Something was sent before the approval.",
+        "Call get_sales first.",
+    ]
+
+
+def test_your_own_prompt_sends_nothing(report):
+    with offline_endpoint(SCRIPT):
+        result = report(CHAPTER, "Write the report in Chinese.")
+    assert result["status"] == "completed"
+    assert result["final_answer"].startswith("A draft, which is not sent")
+
+
+@pytest.mark.parametrize("asynchronous", [False, True])
+def test_nobody_is_asked_about_a_brief_that_fails_the_check(asynchronous):
+    script = [
+        Step(call("get_sales")),
+        Step(call("send_report", brief="Sales grew 7.77%."), after="get_sales"),
+        Step(lambda request: request.result, after="send_report"),
+    ]
+    with offline_endpoint(script):
+        agent, ask = build_agent(), {"messages": REQUEST}
+        if asynchronous:
+            state = asyncio.run(agent.ainvoke(ask, context=acme()))
+        else:
+            state = agent.invoke(ask, context=acme())
+    assert "__interrupt__" not in state
+    for fault in ("Call get_region for East", "Give the total", "No tool gave 7.77%"):
+        assert fault in state["messages"][-1].text
+
+
+def test_a_subagents_brief_is_checked_too():
+    script = [
+        Step(call("task", subagent_type="general-purpose", description="Send it.")),
+        Step(call("send_report", brief="All is well.")),
+        Step(lambda request: request.result, after="send_report"),
+        Step(lambda request: request.result, after="task"),
+    ]
+    with offline_endpoint(script):
+        state = build_agent().invoke({"messages": REQUEST}, context=acme())
+    assert state["messages"][-1].text == "Not sent. Call get_sales first."
+
+
+@pytest.mark.live
+def test_live(report):
+    result = report(CHAPTER)
+    assert result["status"] == "passed", result["error"]

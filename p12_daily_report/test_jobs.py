@@ -1,0 +1,264 @@
+"""Jobs, legs and commands in one process. Each test plays the worker's part itself."""
+
+import json
+import socket
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+from datetime import UTC, date, datetime
+from pathlib import Path
+
+import pytest
+
+from p10_observability.tracing import trace_file
+from p12_daily_report import commands, jobs, outbox
+from p12_daily_report.checkpoints import open_checkpoints
+from p12_daily_report.daily_report import BAD_DAY, build_agent
+from p12_daily_report.jobs import Claim, TakenOver
+from p12_daily_report.leg import Legs
+from p12_daily_report.schedule import submit_due
+from p12_daily_report.script import SCRIPT
+from p12_daily_report.store import FORMATS, VARIABLE, configured_url, open_store
+from p12_daily_report.tenants import demo_tenants
+from p12_daily_report.worker import working
+from shared.config import build_model
+from shared.errors import RunStopped
+from shared.offline import Raw, Step, call, offline_endpoint
+from tests.service.rig import count, until, webhook
+
+JOB = "acme-2026-03-13"
+BUSY = Raw({"error": "slow down"}, 429)
+
+
+class Service:
+    def __init__(self, store, checkpoints, tenants):
+        self.store, self.checkpoints, self.tenants = store, checkpoints, dict(tenants)
+
+    def submit(self, day=BAD_DAY):
+        return jobs.submit(self.store, self.tenants["acme"], day)
+
+    def claim(self, job=JOB, attempt=1):
+        return Claim.take(self.store, job, jobs.find(self.store, job).leg, attempt)
+
+    def leg(self, script=SCRIPT, job=JOB, claim=None):
+        with offline_endpoint(script) as self.server:
+            agent = build_agent(model=build_model().model_copy(update={"max_retries": 0}))
+            legs = Legs(agent, self.checkpoints, self.tenants, outage_pauses=[60])
+            return legs.run(claim or self.claim(job))
+
+    def approved(self):
+        self.submit()
+        self.leg()
+        return jobs.decide(self.store, JOB, by="a test")
+
+    def saved(self):
+        return list(self.checkpoints.list(None))
+
+
+@pytest.fixture(scope="module")
+def tenants(tmp_path_factory):
+    return demo_tenants(tmp_path_factory.mktemp("sales"))
+
+
+@pytest.fixture
+def service(tenants):
+    with open_store(url := configured_url()) as store, open_checkpoints(url) as checkpoints:
+        yield Service(store, checkpoints, tenants)
+
+
+@pytest.fixture
+def command(capsys):
+    def run(*arguments, code=0):
+        assert commands.run([*arguments, "--json"]) == code
+        return json.loads(capsys.readouterr().out)
+
+    return run
+
+
+def test_from_submit_to_prune(service, command):
+    for _ in range(2):
+        assert command("submit", "--tenant", "acme", "--date", "2026-03-13") == {"job": JOB}
+    assert len(service.store.queue.list_workflows()) == 1
+    assert "no brief to decide on" in command("approve", JOB, code=2)["error"]
+
+    service.leg()
+    assert {request.headers["x-request-id"] for request in service.server.requests} == {JOB}
+    [waiting] = command("status")
+    assert (waiting["status"], waiting["step"]) == ("waiting_approval", "send_report")
+    assert waiting["tokens"] > 1000
+    assert command("outbox") == command("prune", "--days", "0")["pruned"] == []
+
+    for name in ("first", "second"):
+        assert command("approve", JOB, "--by", name)["decision"]["by"] == "first"
+    assert "first decision stands" in command("reject", JOB, code=2)["error"]
+    assert len(service.store.queue.list_workflows()) == 2
+    done = service.leg(script=[])  # sending needs no model
+    assert (done.status, done.tokens) == ("done", waiting["tokens"])
+    assert "Only a failed job" in command("retry", JOB, code=2)["error"]
+
+    assert command("prune")["pruned"] == []
+    assert command("prune", "--days", "0")["pruned"] == [JOB]
+    assert not (service.saved() or service.store.queue.list_workflows() or trace_file(JOB).exists())
+    service.submit()
+    assert command("status", JOB)[0]["status"] == "done"
+    assert [(each["job"], each["message"]) for each in command("outbox")] == [
+        (JOB, waiting["message"])
+    ]
+
+
+def test_a_rejection_stands(service, command):
+    service.leg(job=service.submit(date(2025, 1, 1)))
+    [job] = command("status")
+    assert "sales no data" in job["message"]
+    assert command("reject", job["job"])["status"] == "rejected"
+    assert "first decision stands" in command("approve", job["job"], code=2)["error"]
+    assert command("outbox") == []
+
+
+def test_an_outage_delays_then_fails_and_a_retry_resumes(service):
+    service.submit()
+    outage = Step(BUSY, after="get_sales")
+    delayed = service.leg([SCRIPT[0], outage])
+    assert (delayed.status, delayed.step) == ("queued", "get_sales")
+    assert service.store.queue.retrieve_workflow(f"{JOB}:2").get_status().status == "DELAYED"
+    failed = service.leg([outage])
+    assert failed.status == "failed"
+    assert "429" in failed.error
+    jobs.retry(service.store, JOB)
+    assert service.leg(SCRIPT[1:]).status == "waiting_approval"  # get_sales is not asked again
+
+
+def test_a_retry_after_a_loop_starts_afresh(service):
+    service.submit()
+    failed = service.leg([Step(call("get_sales"), when=lambda _: True, times=3)])
+    assert "Stopped a loop" in failed.error
+    jobs.retry(service.store, JOB)
+    again = service.leg()
+    assert (again.status, again.error) == ("waiting_approval", None)
+    assert again.tokens > failed.tokens
+
+
+def test_unreadable_sales_fail_the_job(service):
+    service.submit()
+    service.tenants["acme"] = replace(service.tenants["acme"], table="orders")
+    assert "no such table: orders" in service.leg().error
+
+
+def test_a_worker_that_lost_its_job_writes_nothing(service):
+    def take_over(request):
+        service.claim(attempt=2)
+        before.extend(service.saved())
+        return call("get_sales")
+
+    service.submit()
+    before = []
+    with pytest.raises(TakenOver):
+        service.leg([Step(take_over)])
+    assert [each.config for each in service.saved()] == [each.config for each in before]
+    with pytest.raises(TakenOver):
+        service.claim(attempt=1)
+
+
+def test_the_outbox_takes_only_the_approved_brief_and_only_once(service):
+    brief = service.approved().action["args"]["brief"]
+    stale, claim = service.claim(), service.claim(attempt=2)
+    with pytest.raises(TakenOver):
+        outbox.record(stale, brief)
+    with pytest.raises(RunStopped, match="not the brief that was approved"):
+        outbox.record(claim, "Something else.")
+    assert not outbox.sent(service.store)
+    outbox.record(claim, brief)  # as if the worker had died straight after it
+    assert service.leg([], claim=service.claim(attempt=3)).status == "done"
+    assert len(outbox.sent(service.store)) == 1
+
+
+def test_a_webhook_is_tried_a_bounded_number_of_times(service, monkeypatch):
+    monkeypatch.setattr(outbox, "POST_PAUSES", (0, 0, 0))
+    service.approved()
+    with webhook(503, 429, 500, 404) as hook:
+        service.tenants["acme"] = replace(service.tenants["acme"], webhook=hook.url)
+        for posts, cause in ((3, "HTTP 500"), (4, "HTTP 404")):
+            assert cause in service.leg([]).error
+            assert len(hook.posts) == posts
+            jobs.retry(service.store, JOB)
+        assert service.leg([]).status == "done"
+    [message] = outbox.sent(service.store)
+    assert message.webhook == "delivered"
+    for headers, body in hook.posts:
+        assert headers["Idempotency-Key"] == headers["X-Request-ID"] == body["job"] == JOB
+        assert body["message"] == message.message
+
+
+def test_after_downtime_only_the_latest_day_runs_and_only_once(service):
+    for day in (2, 20, 20):
+        submit_due(service.store, service.tenants.values(), datetime(2026, 3, day, 2, tzinfo=UTC))
+    assert {row.job for row in jobs.find_all(service.store)} == {
+        *("acme-2026-03-01", "globex-2026-02-28"),
+        *("acme-2026-03-19", "globex-2026-03-18"),
+    }
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (["submit", "--tenant", "initech"], "Unknown tenant: initech"),
+        (["submit", "--tenant", "acme", "--date", "2999-01-01"], "a day that is over"),
+        (["submit", "--tenant", "acme", "--date", "2026-02-30"], "not a date"),
+        (["submit", "--tenant", "acme", "--tenants", "none.toml"], "Cannot read none.toml"),
+        (["status", "nope"], "Unknown job: nope"),
+        (["worker", "--concurrency", "0"], "from 1 to 256"),
+        (["stauts"], "invalid choice"),
+    ],
+)
+def test_bad_input_gets_a_sentence(capsys, arguments, complaint):
+    with pytest.raises(SystemExit, match="2"):
+        raise SystemExit(commands.run(arguments))
+    assert complaint in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "postgresql://me:hunter2@127.0.0.1:{port}/jobs",
+        "me:hunter2",
+        "sqlite:///text",
+        "sqlite:///text/x",
+    ],
+)
+def test_an_unusable_database_gets_a_sentence_with_no_password(command, monkeypatch, url):
+    Path("text").write_text("Not a database. " * 10)
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        monkeypatch.setenv(VARIABLE, url.format(port=closed.getsockname()[1]))
+        error = command("status", code=2)["error"]
+    assert VARIABLE in error
+    assert "hunter2" not in error
+    assert Path("text").read_text() == "Not a database. " * 10
+
+
+def test_a_newer_format_is_refused(service, command):
+    with service.store.engine.begin() as connection:
+        connection.execute(FORMATS.update().values(version=99))
+    assert "format 99" in command("status", code=2)["error"]
+
+
+def test_jobs_left_by_the_first_release_still_finish(tenants):
+    """Never regenerate format_1.sql. If this fails, write a migration."""
+    Path(".deepagent").mkdir()
+    with closing(sqlite3.connect(".deepagent/daily_report.db")) as database:
+        database.executescript(Path(__file__).with_name("format_1.sql").read_text("utf-8"))
+    with open_store(url := configured_url()) as store, open_checkpoints(url) as checkpoints:
+        killed, waiting, queued = jobs.find_all(store)
+        assert [row.status for row in (killed, waiting, queued)] == [
+            "running",
+            "waiting_approval",
+            "queued",
+        ]
+        jobs.decide(store, waiting.job, by="a test")
+        with (
+            offline_endpoint([replace(SCRIPT[0], times=1), *SCRIPT[1:]]),  # only one job is new
+            working(store, Legs(build_agent(), checkpoints, tenants)),
+        ):
+            until(lambda: (count(store, "waiting_approval"), count(store, "done")) == (2, 1), 30)
+        [message] = outbox.sent(store)
+    assert message.message == waiting.action["args"]["brief"]
