@@ -139,6 +139,3 @@ def who_decides(args: Namespace) -> str:
         return getpass.getuser() if args.by is None else str(args.by)
     except (KeyError, OSError):  # a container's user may have no name
         raise ConfigError("Say who decides, with --by NAME.") from None
-
-
-_name = who_decides
