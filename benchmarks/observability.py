@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import chdir
 
 from deepagents import SubAgent, create_deep_agent
+from deepagents.backends import StateBackend
 from langchain_core.tools import tool
 
 from benchmarks.common import Result, stock_model
@@ -24,11 +25,12 @@ from p10_observability.observer import observe
 from p10_observability.request import SaveRequest
 from p10_observability.script import SCRIPT
 from shared.config import build_model
-from shared.harness import Agent, harness
+from shared.harness import Agent, compaction, harness, is_summary_request
 from shared.offline import ANY, Reply, Request, Step, call, offline_endpoint
 from shared.tokens import count_request
 
-SAVINGS = ("results", "history", "tiers")
+SAVINGS = ("results", "window", "tiers")
+SUMMARY = Step("The task: find why checkout was slow. " * 15, when=is_summary_request, times=ANY)
 
 
 def stock_with(savings: tuple[str, ...], rows: int) -> Agent:
@@ -42,8 +44,10 @@ def stock_with(savings: tuple[str, ...], rows: int) -> Agent:
         return "\n".join(",".join(map(str, row)) for row in (COLUMNS, *found))
 
     investigator: SubAgent = {**chapter.INVESTIGATOR, "tools": [slow_requests]}
-    if "history" in savings:
+    if "window" in savings:
         investigator["middleware"] = [SlidingWindow(chapter.WINDOW)]
+    if "summaries" in savings:
+        investigator["middleware"] = compaction(StateBackend(), above=2000)
     if "tiers" in savings:
         investigator["model"] = stock_model().model_copy(update={"model_name": "scripted-fast"})
     return create_deep_agent(
@@ -53,7 +57,7 @@ def stock_with(savings: tuple[str, ...], rows: int) -> Agent:
 
 def input_tokens(savings: tuple[str, ...] | None, rows: int = ROWS) -> Counter[str]:
     """By model, counted at the server. None runs the chapter's own agent."""
-    with offline_endpoint(SCRIPT) as server:
+    with offline_endpoint([SUMMARY, *SCRIPT]) as server:
         agent = chapter.build_agent() if savings is None else stock_with(savings, rows)
         answer = agent.invoke({"messages": chapter.QUESTION})["messages"][-1].text
     if " > ".join((*CHAIN, CAUSE)) not in answer:
@@ -72,12 +76,15 @@ def measure_savings() -> Iterator[Result]:
 
     stock = input_tokens(()).total()
     yield against(stock, "bounded results alone", input_tokens(("results",)), 0.6)
-    yield against(stock, "sliding window alone", input_tokens(("history",)))
+    yield against(stock, "sliding window alone", input_tokens(("window",)))
+    yield against(stock, "summaries alone, their calls included", input_tokens(("summaries",)))
     fast = input_tokens(("tiers",))["scripted-fast"]
     name = "Incident, tiers alone: share of input tokens moved off the primary model"
     yield Result(name, f"{fast:,} of {stock:,}", fast / stock, at_least=0.3)
     yield against(stock, "all three savings", input_tokens(SAVINGS), 1 / 3)
     yield against(stock, "all three and the harness", input_tokens(None), 1 / 3)
+    with_summaries = input_tokens(("results", "summaries", "tiers"))
+    yield against(stock, "all three, with summaries for the window", with_summaries, 1 / 3)
     # The size of a result decides the saving. At 5,000 rows, stock offloads it to a file.
     for rows in (20, 2000, 5000):
         label = f"all three savings at {rows:,} rows a result, not {ROWS}"

@@ -1,12 +1,11 @@
 """Where a request's tokens went: by agent and model role, and by part of the request."""
 
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypedDict
 
-from langchain_core.messages import AIMessage, BaseMessage, UsageMetadata
+from langchain_core.messages import BaseMessage, UsageMetadata
 
-from shared.tokens import TOKENS_PER_MESSAGE, count_content, count_text
+from shared.tokens import count_json, count_message
 
 PARTS = ("instructions", "tool_schemas", "history", "tool_results")
 _PART_OF = {"system": "instructions", "tool": "tool_results"}
@@ -24,9 +23,9 @@ class Line(TypedDict):
 
 def estimate(messages: Sequence[BaseMessage], tools: Sequence[object]) -> dict[str, int]:
     """The input tokens of a call that is about to be made, by part."""
-    parts = dict.fromkeys(PARTS, 0) | {"tool_schemas": _count_json(tools)}
+    parts = dict.fromkeys(PARTS, 0) | {"tool_schemas": count_json(tools)}
     for message in messages:
-        parts[_PART_OF.get(message.type, "history")] += _count_message(message)
+        parts[_PART_OF.get(message.type, "history")] += count_message(message)
     return parts
 
 
@@ -35,7 +34,7 @@ def charge(
 ) -> dict[str, int]:
     """The counts of a finished call. Without usage we estimate, so that the ceiling still holds."""
     if not usage or not usage["input_tokens"]:
-        guess = {"input": sum(parts.values()), "output": _count_message(reply) if reply else 0}
+        guess = {"input": sum(parts.values()), "output": count_message(reply) if reply else 0}
         return {"calls": 1, "estimated_calls": 1, **guess, **parts}
     counts = {"calls": 1, "input": usage["input_tokens"], "output": usage["output_tokens"]}
     if (cached := usage.get("input_token_details", {}).get("cache_read")) is not None:
@@ -72,12 +71,3 @@ def bill_of(state: Mapping[str, Any]) -> list[Line]:
 
 def total_tokens(lines: Iterable[Line]) -> int:
     return sum(line["counts"]["input"] + line["counts"]["output"] for line in lines)
-
-
-def _count_message(message: BaseMessage) -> int:
-    calls = message.tool_calls if isinstance(message, AIMessage) else []
-    return TOKENS_PER_MESSAGE + count_content(message.content) + _count_json(calls)
-
-
-def _count_json(value: object) -> int:
-    return count_text(json.dumps(value, ensure_ascii=False, default=str)) if value else 0

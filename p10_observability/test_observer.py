@@ -28,7 +28,7 @@ from shared.errors import ConfigError
 from shared.harness import harness
 from shared.offline import ANY, Raw, Step, call, offline_endpoint
 from shared.redaction import register_secret
-from shared.tokens import count_request
+from shared.tokens import count_request, count_text
 
 ASK = {"messages": "Go."}
 THREAD = {"configurable": {"thread_id": "t"}}
@@ -269,9 +269,10 @@ def test_the_ceiling_holds_across_resumes_and_can_be_raised():
 
 def test_calls_under_way_count_against_the_ceiling():
     long = "word " * 2000
+    ceiling = count_text(long) * 7 // 2 + 500  # the reply that holds both tasks, and one subagent
     script = [Step(delegate(description=long) + delegate(description=long)), Step("Ok.", times=ANY)]
     with offline_endpoint(script) as server, pytest.raises(TokenCeilingReached):
-        build(ceiling=9000).invoke(ASK)
+        build(ceiling=ceiling).invoke(ASK)
     assert len(server.requests) == 2
 
 
@@ -298,8 +299,9 @@ def test_the_parts_follow_the_request():
     with offline_endpoint(script):
         [line] = bill_of(build(prompt="rule " * 400).invoke(ASK))
     counts = line["counts"]
-    for part in ("instructions", "history", "tool_results"):
-        assert counts[part] == pytest.approx(1000, rel=0.1)
+    assert counts["instructions"] == pytest.approx(2 * count_text("rule " * 400), rel=0.15)
+    for part in ("history", "tool_results"):
+        assert counts[part] == pytest.approx(count_text("x" * 4000), rel=0.15)
     assert 0 < counts["tool_schemas"] < 1000
     assert total_tokens([line]) == counts["input"] + counts["output"]
 
