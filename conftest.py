@@ -89,10 +89,11 @@ def _allow_loopback_only(monkeypatch):
 
 @pytest.fixture
 def report(capsys):
-    """Run a chapter in this process and return its JSON report, with `exit` added."""
+    """Run a chapter in this process and return its JSON report, with `exit` and `stderr` added."""
 
     def run(chapter, *flags):
         code = run_chapter(chapter, [*flags, "--json"])
-        return {**json.loads(capsys.readouterr().out), "exit": code}
+        captured = capsys.readouterr()
+        return {**json.loads(captured.out), "exit": code, "stderr": captured.err}
 
     return run

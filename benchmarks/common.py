@@ -1,11 +1,16 @@
 """What every benchmark uses: the stock model, and a result stated as a ratio."""
 
+import multiprocessing
 import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal
 
 from langchain_openai import ChatOpenAI
 from pydantic import SecretStr
+
+from shared.offline import ScriptedServer, Step, offline_endpoint
 
 
 @dataclass(frozen=True)
@@ -31,3 +36,17 @@ def stock_model() -> ChatOpenAI:
         api_key=SecretStr(os.environ["DEEPAGENT_API_KEY"]),
         temperature=0,
     )
+
+
+@contextmanager
+def endpoint_in_another_process(script: Sequence[Step]) -> Iterator[None]:
+    """Like `offline_endpoint`, but the server's CPU and memory are not counted as the agent's."""
+    server = ScriptedServer(script)
+    process = multiprocessing.get_context("fork").Process(target=server.serve_forever, daemon=True)
+    process.start()
+    try:
+        with offline_endpoint([], DEEPAGENT_BASE_URL=server.url):
+            yield
+    finally:
+        process.kill()
+        server.server_close()

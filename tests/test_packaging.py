@@ -1,15 +1,15 @@
+import configparser
 import os
 import subprocess
 import sys
 import tomllib
-from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
 
-ROOT = Path(__file__).parent.parent
+from tests.test_chapters import CHAPTERS, ROOT, demo
+
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
-CHAPTERS = sorted(path.parent.name for path in ROOT.glob("p[0-9][0-9]_*/__main__.py"))
 
 
 def requirements(text):
@@ -35,9 +35,12 @@ def test_the_three_dependency_lists_agree():
 
 
 def test_the_import_rules_cover_every_chapter():
-    rules = PROJECT["tool"]["importlinter"]
-    assert rules["root_packages"] == ["shared", *CHAPTERS]
-    assert rules["contracts"][0]["layers"] == [*reversed(CHAPTERS), "shared"]
+    rules = configparser.ConfigParser()
+    rules.read(ROOT / ".importlinter")
+    assert rules["importlinter"]["root_packages"].split() == ["shared", *CHAPTERS]
+    assert rules["importlinter:contract:order"]["layers"].split() == [*CHAPTERS[::-1], "shared"]
+    protected = rules["importlinter:contract:demos"]["protected_modules"].split()
+    assert protected == ["*.script", *(demo(chapter).__name__ for chapter in CHAPTERS)]
 
 
 @pytest.mark.install

@@ -11,7 +11,7 @@ from shared.runner import run_chapter
 from tests.endpoint.faults import completion, error
 
 FIELDS = {"scene", "status", "endpoint", "model", "latency_ms", "tool_calls", "tool_results"}
-FIELDS |= {"usage", "final_answer", "exit"}
+FIELDS |= {"usage", "final_answer", "exit", "stderr"}
 
 
 def test_the_report(report):
