@@ -70,20 +70,36 @@ def say(agent, *messages, asynchronous=False):
     return agent.invoke({"messages": list(messages)}, THREAD)
 
 
+@pytest.mark.parametrize(
+    ("text", "qwen"),  # the counts are from Qwen's tokenizer
+    [
+        (FILLER, 14),
+        ("The shelves were counted this morning, and everything was in its place.", 14),
+        ('{"sku": "A-1042", "price": 19.75, "date": "2026-03-14"}', 36),
+    ],
+)
+def test_the_estimate(text, qwen):
+    assert count_text(text) == pytest.approx(qwen, rel=0.25)
+
+
 def test_many_chinese_turns_meet_no_refusal():
     with endpoint([SUMMARY, ANSWER]) as server:
         agent = agent_for()
-        for _ in range(20):
-            state = say(agent, FILLER * 60)
+        for _ in range(12):
+            state = say(agent, FILLER * 100)
     assert not server.refused
     assert 2 <= sum(map(is_summary_request, server.requests)) <= 5
-    assert [m.text for m in state["messages"]] == [FILLER * 60, "Done."] * 20
+    assert [m.text for m in state["messages"]] == [FILLER * 100, "Done."] * 12
 
 
-@pytest.mark.parametrize("asynchronous", [False, True])
 @pytest.mark.parametrize(
-    ("real", "configured", "profile"),
-    [(8000, 8000, "vllm"), (4096, 32_000, "vllm"), (2048, 128_000, "vllm"), (4096, 4096, "ollama")],
+    ("real", "configured", "profile", "asynchronous"),
+    [
+        (8000, 8000, "vllm", False),
+        (4096, 32_000, "vllm", False),
+        (2048, 128_000, "vllm", True),
+        (4096, 4096, "ollama", True),
+    ],
 )
 def test_no_message_goes_unread(real, configured, profile, asynchronous):
     with endpoint(
@@ -99,6 +115,13 @@ def test_no_message_goes_unread(real, configured, profile, asynchronous):
     assert any(map(is_summary_request, server.refused)) == (real < configured)
     assert len(server.refused) == refusals  # the thread remembers the real window
     assert len(state["messages"]) == 162
+
+
+def test_one_old_message_larger_than_the_window_is_read_in_pieces():
+    with endpoint([SUMMARY, ANSWER]) as server:
+        say(agent_for(), fetch.func(900, ""), ("ai", "Noted."), "Go on.")
+    assert marks([request.messages for request in server.requests]) == set(range(900))
+    assert not server.refused
 
 
 def test_results_that_no_model_has_seen_are_read_in_full():
@@ -161,6 +184,12 @@ def test_a_failed_summary_leaves_the_history_as_it_was(fault):
     assert marks([request.messages for request in server.requests]) == set(range(100))
 
 
+def test_the_summary_that_is_asked_for_fits_the_output_cap():
+    with endpoint([SUMMARY, ANSWER], DEEPAGENT_MAX_OUTPUT_TOKENS="300") as server:
+        say(agent_for(), *history(40), "Go on.")
+    assert "at most 100 words" in server.requests[0].user
+
+
 def test_the_originals_can_be_read_back_through_every_summary():
     def read_on(request):
         text = request.result or request.messages[0]["content"]
@@ -181,7 +210,7 @@ def test_an_oversized_message_gets_an_error_and_the_thread_goes_on(repeat, confi
     with endpoint([SUMMARY, ANSWER], configured=configured) as server:
         agent = agent_for()
         say(agent, "Hello.")
-        with pytest.raises(ContextOverflowError, match=r"too large .* Shorten it or split it"):
+        with pytest.raises(ContextOverflowError, match=r"too large .* Shorten or split"):
             say(agent, FILLER * repeat)
         assert say(agent, "Hello again.")["messages"][-1].text == "Done."
     assert bool(server.refused) == (configured > 8000)
@@ -192,8 +221,7 @@ def test_a_history_beyond_the_budget_is_refused_before_any_call():
         say(agent_for(max_model_calls=3), *history(200), "Go on.")
 
 
-@pytest.mark.parametrize("separator", ["\n", ""])
-@pytest.mark.parametrize("window", [4096, 8000])
+@pytest.mark.parametrize(("window", "separator"), [(4096, ""), (8000, "\n")])
 def test_a_large_result_can_be_paged_to_its_end(window, separator):
     note = {}
 

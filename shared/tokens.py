@@ -14,11 +14,11 @@ TOKENS_PER_ATTACHMENT = 1000
 # byte tells its script, and its other bytes count nothing.
 _WEIGHTS = {
     string.ascii_lowercase.encode(): 19,
-    string.ascii_uppercase.encode(): 80,
+    string.ascii_uppercase.encode(): 45,
     string.digits.encode(): 125,
     string.punctuation.encode(): 52,
     b" \t": 7,
-    b"\n": 75,
+    b"\n": 85,
     bytes(range(0xC0, 0xE0)): 40,  # accented Latin, Greek, Cyrillic, Arabic
     bytes(range(0xE0, 0xF0)): 70,  # Chinese, Japanese, Korean
     bytes(range(0xF0, 0xF8)): 120,  # emoji

@@ -20,6 +20,7 @@ from shared.tokens import count_json, count_message, count_text
 
 DEFAULT_WINDOW = 32_000
 SMALLEST_ROOM = 600
+LONGEST_SUMMARY = 800  # words
 SOURCE = {"lc_source": "summarization"}
 
 
@@ -56,7 +57,8 @@ class Fitting:
         self._limit: int = (model.profile or {}).get("max_input_tokens") or DEFAULT_WINDOW
         self._key = f"{getattr(model, 'model_name', '')}:{self._limit}"
         # Many servers count the reply's cap against the window.
-        self._usable = self._limit - min(getattr(model, "max_tokens", None) or 0, self._limit // 2)
+        self._reply_cap: int = getattr(model, "max_tokens", None) or 0
+        self._usable = self._limit - min(self._reply_cap, self._limit // 2)
         self._window = Window(self.saved["windows"].get(self._key, self._usable))
         self._fixed = count_json([convert_to_openai_tool(tool) for tool in request.tools])
         self._fixed += count_message(request.system_message) if request.system_message else 0
@@ -122,7 +124,8 @@ class Fitting:
                 f"A history of {size:,} tokens cannot be summarized in {max_calls} model calls. "
                 "Raise max_model_calls, or use a model with a larger window."
             )
-        text = await summarize(texts, self._window, min(self._trigger // 8, 800), self._ask)
+        words = min(self._trigger // 8, self._reply_cap // 3 or LONGEST_SUMMARY, LONGEST_SUMMARY)
+        text = await summarize(texts, self._window, words, self._ask)
 
         originals = [f"Earlier messages: {previous['path']}"] if previous else []
         originals += [as_text(entry.shown) for entry in old]
@@ -145,7 +148,7 @@ class Fitting:
 
     def _too_large(self, reason: str) -> ContextOverflowError:
         return ContextOverflowError(
-            f"The message is too large for the context window: it has about {self._question:,} "
-            f"tokens, and the system prompt and tools {self._fixed:,}. Shorten it or split it; the "
-            f"thread can go on. {reason}"
+            f"The request is too large for the context window: the message has about "
+            f"{self._question:,} tokens, and the system prompt and tools {self._fixed:,}. Shorten "
+            f"or split the larger; the thread can go on. {reason}"
         )

@@ -48,7 +48,7 @@ def _too_bulky(history: History, room: int, window: int) -> Iterator[tuple[Entry
     entries, largest = [entry for entry in history.entries if entry.key], largest_result(room)
 
     stale = [entry for entry in _read_earlier(entries) if _exceeds(entry, 0)]
-    if sum(entry.tokens for entry in stale) > min(BATCH, largest):
+    if sum(entry.tokens for entry in stale) > BATCH:
         yield from ((entry, 0) for entry in stale)
 
     yield from ((e, largest) for e in entries if e.original.type == "tool" and _exceeds(e, largest))

@@ -1,6 +1,7 @@
 """Summarize any amount of text piece by piece, so that none of it goes unread."""
 
 import json
+import re
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from langchain_core.messages import AnyMessage, HumanMessage, SystemMessage
 from shared.tokens import count_text
 
 SMALLEST_WINDOW = 1_000
+_PAUSE = re.compile(r"[\s。，]")
 INSTRUCTIONS = (
     "You summarize a conversation so that an assistant can carry it on from your summary alone. "
     "Keep the user's goals and rules, every name, number, id and file path that may matter, what "
@@ -62,7 +64,9 @@ async def summarize(
         room = window.piece
         piece = _take(unread, room)
         text = "\n".join(piece)
-        order = f"Write the summary, in at most {min(words, window.tokens // 16)} words."
+        most = min(words, window.tokens // 16)
+        # Without the question, a small model tends to copy the messages out.
+        order = f"What is the conversation above about? Summarize it in at most {most} words."
         try:
             summary = await ask(
                 [
@@ -97,7 +101,8 @@ def _take(unread: deque[str], room: int) -> list[str]:
         elif left > room // 4:
             text = unread.popleft()
             middle = len(text) // 2
-            middle = text.find(" ", middle, middle + 40) + 1 or middle
+            if pause := _PAUSE.search(text, middle, middle + middle // 2):
+                middle = pause.end()
             unread.extendleft([text[middle:], text[:middle]])
         else:
             break
