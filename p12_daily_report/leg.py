@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from langchain_core.exceptions import ModelError
+from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.runnables import RunnableConfig
 
 from p04_planning.limits import LimitReached
@@ -90,14 +91,13 @@ class Legs:
         for state in agent.stream(
             start, config, context=report, stream_mode="values", durability="sync"
         ):
-            last, total = state["messages"][-1], total_tokens(bill_of(state))
+            total = total_tokens(bill_of(state))
             if billed is not None and total > billed:
                 tokens += total - billed
-                step = next((call["name"] for call in getattr(last, "tool_calls", [])), "model")
                 with claim.store.engine.begin() as connection:
-                    claim.update(connection, step=step, tokens=tokens)
+                    claim.update(connection, step=_step(state["messages"][-1]), tokens=tokens)
             billed = total
-        return str(last.text)
+        return str(state["messages"][-1].text)
 
     def _fail(self, claim: Claim, error: Exception) -> Row:
         job, sentence = claim.row, str(error)
@@ -113,3 +113,8 @@ class Legs:
         row = claim.release("failed", error=sentence, thread=f"{job.job}:{job.leg}", decision=None)
         self.checkpoints.delete_thread(job.thread)
         return row
+
+
+def _step(message: BaseMessage) -> str:
+    calls = message.tool_calls if isinstance(message, AIMessage) else []
+    return calls[0]["name"] if calls else "model"

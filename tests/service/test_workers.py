@@ -1,5 +1,6 @@
 """The daily report's guarantees, with real processes on SQLite and on PostgreSQL."""
 
+import itertools
 import json
 import random
 import signal
@@ -8,7 +9,7 @@ import sys
 import threading
 import time
 from collections import Counter
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
@@ -18,6 +19,9 @@ import pytest
 
 from p12_daily_report import jobs, outbox, sales
 from p12_daily_report.checkpoints import open_checkpoints
+from p12_daily_report.daily_report import build_agent
+from p12_daily_report.jobs import Claim, TakenOver
+from p12_daily_report.leg import Legs
 from p12_daily_report.script import SCRIPT
 from p12_daily_report.store import VARIABLE, open_store
 from p12_daily_report.tenants import demo_tenants, load_tenants
@@ -159,6 +163,37 @@ def test_random_kills_lose_nothing_and_send_only_what_was_approved(store, worker
         assert (
             sales.summary(demo_tenants()[message.tenant], message.date)["sales"] in message.message
         )
+
+
+@on_both
+def test_a_job_goes_on_from_every_single_checkpoint_write(store):
+    """Random kills seldom hit a given moment, so here a claim dies before each write in turn."""
+
+    class Dying(Claim):
+        def check(self):
+            if next(writes) >= fatal:
+                raise TakenOver
+
+    with offline_endpoint(SCRIPT) as server, open_checkpoints(store.engine.url) as saver:
+        acme = demo_tenants()["acme"]
+        for fatal in range(40):
+            tenant = replace(acme, name=f"t{fatal}")
+            job, legs = (
+                jobs.submit(store, tenant, DAY),
+                Legs(build_agent(), saver, {tenant.name: tenant}),
+            )
+            for leg, status in ((1, "waiting_approval"), (2, "done")):
+                writes = itertools.count()
+                with suppress(TakenOver):
+                    legs.run(Dying.take(store, job, leg, attempt=1))
+                with suppress(TakenOver):
+                    legs.run(Claim.take(store, job, leg, attempt=2))
+                assert jobs.find(store, job).status == status
+                jobs.decide(store, job, by="a test")
+            sizes = [len(request.messages) for request in calls(server, job)]
+            assert set(sizes) == {2, 4, 6}
+            assert len(sizes) <= 4  # at most the call under way is made again
+    assert len(outbox.sent(store)) == 40
 
 
 def test_a_stalled_worker_that_wakes_does_no_harm(store, workers):
