@@ -98,7 +98,7 @@ NO_INDEX = {"id": "a", "function": {"name": "get_weather", "arguments": '{"city"
 )
 def test_each_fault_fails_its_own_check_only(probe, check, reply, when):
     result = probe([fault(reply, when)], *ONE_MODEL, "--truncation")
-    assert (result["odd"], result["exit"]) == ({check: "failed"}, 0)
+    assert (result["odd"], result["exit"]) == ({check: "failed"}, check == "tool_round_trip")
 
 
 def test_a_refusal_leads_to_a_profile_and_its_thinking_switch(probe):
@@ -111,6 +111,26 @@ def test_a_refusal_leads_to_a_profile_and_its_thinking_switch(probe):
 def test_a_fixed_temperature_is_no_fault(probe):
     refuse = error(400, "invalid temperature: only 1 is allowed for this model")
     assert probe([fault(refuse, lambda r: "temperature" in r.body)], *ONE_MODEL)["odd"] == {}
+
+
+def test_quirks_that_have_a_cure_pass_with_a_note(probe):
+    as_object = {"function": {"name": "get_weather", "arguments": {"city": "上海"}}}
+    refuse = error(400, "parameter.enable_thinking must be set to false for non-streaming calls")
+    faults = [
+        fault(refuse, lambda r: not {"stream", "enable_thinking"} & set(r.body)),
+        fault(
+            completion({"role": "assistant", "tool_calls": [as_object]}),
+            lambda r: r.system and not r.results,
+        ),
+    ]
+    result = probe(faults, *ONE_MODEL)
+    assert (result["exit"], result["odd"]) == (0, {})
+    assert result["env"][0] == "DEEPAGENT_PROVIDER_PROFILE=qwen-compatible"
+    assert "unless thinking is off" in result["checks"][1]["detail"]
+
+
+def test_an_outage_is_not_a_missing_capability(probe):
+    assert "unknown" in probe([always(error(500, "Oops"))], *ONE_MODEL)["err"]
 
 
 def test_repeats_expose_changing_field_names(probe):

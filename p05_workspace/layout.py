@@ -56,7 +56,12 @@ def file_middleware(files: BackendProtocol, *, stock_texts: bool) -> list[Middle
             SkillsMiddleware(backend=files, sources=["/skills/"]),
         ]
     return [
-        FilesystemMiddleware(backend=files, custom_tool_descriptions=DESCRIPTIONS),
+        FilesystemMiddleware(
+            backend=files,
+            custom_tool_descriptions=DESCRIPTIONS,
+            tool_token_limit_before_evict=None,  # the harness offloads, by the window
+            human_message_token_limit_before_evict=None,
+        ),
         MemoryMiddleware(backend=files, sources=[MEMORY_FILE], system_prompt=MEMORY_PROMPT),
         SkillsMiddleware(backend=files, sources=["/skills/"], system_prompt=SKILLS_PROMPT),
     ]

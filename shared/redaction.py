@@ -7,6 +7,7 @@ from urllib.parse import quote
 MASK = "[redacted]"
 # Shorter "keys" are placeholders such as `ollama`; masking them everywhere would garble text.
 _SHORTEST_SECRET = 8
+_TELLING_PREFIX = 16  # servers also echo a key with its end cut off
 _CREDENTIALS = re.compile(
     r"(?<=://)[^\s/:@]*:[^\s/]+(?=@)|(?<=[Bb]earer )(?=[\w.~+/=-]*\d)[\w.~+/=-]{8,}", re.ASCII
 )
@@ -24,6 +25,8 @@ def redact(text: str, *short_secrets: str) -> str:
     """Mask registered secrets, bearer tokens and URL passwords; `short_secrets` as whole words."""
     for secret in sorted(_known, key=len, reverse=True):
         text = text.replace(secret, MASK)
-    for secret in filter(None, short_secrets):
+        if len(secret) > _TELLING_PREFIX and (start := secret[:_TELLING_PREFIX]) in text:
+            text = re.sub(rf"{re.escape(start)}[\w+/=-]*", MASK, text, flags=re.ASCII)
+    for secret in (each for each in short_secrets if len(each) > 2):
         text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", MASK, text, flags=re.ASCII)
     return _CREDENTIALS.sub(MASK, text)

@@ -21,9 +21,9 @@ def env_lines(results: Sequence[Result], endpoint: Endpoint, roles: Mapping[str,
     lines = [f"DEEPAGENT_PROVIDER_PROFILE={name}" for name in profiles[:1]]
 
     windows = {each.model: each.findings["window"] for each in results if "window" in each.findings}
-    primary = able("tool_calling", "DEEPAGENT_MODEL")
+    primary = able("tool_round_trip", "DEEPAGENT_MODEL")
     for role in roles:
-        model = able("vision" if "VISION" in role else "tool_calling", role)
+        model = able("vision" if "VISION" in role else "tool_round_trip", role)
         own = model != primary and ("VISION" in role or model == roles[role])
         if model and (role == "DEEPAGENT_MODEL" or own):
             lines.append(f"{role}={model}")

@@ -49,15 +49,17 @@ def chat(client: Client) -> str:
 
 
 def tool_calling(client: Client) -> str:
-    _expect_weather_call(client.chat(QUESTION, tools=WEATHER))
+    _expect_weather_call(client, client.chat(QUESTION, tools=WEATHER))
     return "called get_weather for Shanghai"
 
 
 def tool_round_trip(client: Client) -> str:
     history = [{"role": "system", "content": SYSTEM_PROMPT}, {"role": "user", "content": QUESTION}]
     message = client.chat(history, tools=WEATHER)
-    _expect_weather_call(message)
-    _expect(all(call.get("id") for call in message["tool_calls"]), "the call has no id")
+    _expect_weather_call(client, message)
+    for number, call in enumerate(message["tool_calls"]):
+        if not call.get("id"):
+            client.quirk, call["id"] = "calls have no id, which build_model() repairs", f"c{number}"
     kept = ("role", "content", "tool_calls", client.endpoint.profile.reasoning_field)
     history.append({name: value for name, value in message.items() if name in kept})
     station = str(random.randint(1000, 9999))
@@ -77,7 +79,7 @@ def nested_arguments(client: Client) -> str:
         "Book a trip in business class for Lin, aged 34.",
         tools=[_tool("book_trip", "Book a trip.", schema)],
     )
-    arguments = _arguments(message, "book_trip")[0]
+    arguments = _arguments(client, message, "book_trip")[0]
     given = {name: value for name, value in arguments.items() if value not in (None, "")}
     client.shape = tuple(sorted(given))
     _expect(given == TRIP, f"wrong arguments: {arguments}")
@@ -86,9 +88,10 @@ def nested_arguments(client: Client) -> str:
 
 def parallel_tool_calls(client: Client) -> str:
     question = "What is the weather in Shanghai and in Lima? Look up both at once."
-    calls = _arguments(client.chat(question, tools=WEATHER), "get_weather")
-    cities = {str(arguments.get("city")).split(",")[0].lower() for arguments in calls}
-    _expect(cities == {"shanghai", "lima"}, f"one reply had these calls: {calls}")
+    calls = _arguments(client, client.chat(question, tools=WEATHER), "get_weather")
+    cities = " ".join(str(arguments.get("city")).lower() for arguments in calls)
+    both = all(re.search(city, cities) for city in ("shanghai|上海", "lima|利马"))
+    _expect(both and len(calls) == 2, f"one reply had these calls: {calls}")
     return "two calls in one reply"
 
 
@@ -150,7 +153,9 @@ def streaming_tool_calls(client: Client) -> str:
             function = functions.setdefault(fragment["index"], {"name": "", "arguments": ""})
             for name in function:
                 function[name] += (fragment.get("function") or {}).get(name) or ""
-    _expect_weather_call({"tool_calls": [{"function": each} for each in functions.values()]})
+    _expect_weather_call(
+        client, {"tool_calls": [{"function": each} for each in functions.values()]}
+    )
     return "the fragments make a valid call"
 
 
@@ -194,7 +199,8 @@ def context_window(client: Client) -> str:
     except ModelError:
         entry = {}
     running = (entry.get("meta") or {}).get("n_ctx")
-    listed = entry.get("max_model_len") or entry.get("context_length") or running
+    names = ("max_model_len", "context_length", "context_window", "max_context_length")
+    listed = next(filter(None, map(entry.get, names)), running)
     detail = f"{int(listed):,} tokens listed" if listed else "/models lists no window"
     if client.test_truncation:
         detail += f"; {_read_to_the_end(client, int(listed or client.window))}"
@@ -229,8 +235,8 @@ def _expect(condition: object, complaint: str) -> None:
         raise Failed(complaint)
 
 
-def _expect_weather_call(message: Json) -> None:
-    arguments = _arguments(message, "get_weather")[0]
+def _expect_weather_call(client: Client, message: Json) -> None:
+    arguments = _arguments(client, message, "get_weather")[0]
     _expect(re.search("(?i)shanghai|上海", str(arguments.get("city"))), f"wrong city: {arguments}")
 
 
@@ -240,10 +246,14 @@ def _expect_fact(client: Client, message: Json) -> None:
     _expect(answer == {"city_name": "Lima", "district_total": 43}, f"it answered {answer}")
 
 
-def _arguments(message: Json, tool: str) -> list[Json]:
+def _arguments(client: Client, message: Json, tool: str) -> list[Json]:
     functions = [call["function"] for call in message.get("tool_calls") or []]
     _expect(functions, f"no structured call; it said {message.get('content') or ''!r}")
     _expect(all(each["name"] == tool for each in functions), f"it called {functions}")
+    for each in functions:
+        if isinstance(each["arguments"], dict):
+            client.quirk = "arguments come as an object, which build_model() repairs"
+            each["arguments"] = json.dumps(each["arguments"])
     return [_parse(each["arguments"], "the arguments") for each in functions]
 
 

@@ -9,10 +9,11 @@ from langchain_core.exceptions import ModelInvalidRequestError
 
 from shared.endpoint import Endpoint
 from shared.endpoint.body import Body
-from shared.endpoint.errors import lost_connection, parse, refusal, retry_pause
+from shared.endpoint.errors import lost_connection, parse, refusal, reports_failure, retry_pause
+from shared.profiles import profile_that_cures
 
 Json = dict[str, Any]
-BUSY = (429, 502, 503, 504)
+BUSY = (408, 429, 502, 503, 504, 529)
 RETRIES = 2
 
 
@@ -29,6 +30,8 @@ class Client:
     tokens: int = 0
     # The field names of a JSON answer. Repeats whose names differ are unstable.
     shape: tuple[str, ...] = ()
+    # Something odd that did not stop the check.
+    quirk: str = ""
     # What this run learnt about the right settings: "profile", "window".
     findings: Json = field(default_factory=dict)
 
@@ -42,14 +45,16 @@ class Client:
         return self._complete(messages, {"stream": True, **fields})
 
     def models(self) -> list[Json]:
-        return list(self.checked("/models")[0]["data"])
+        [listing] = events = self.send("/models", None)
+        if self.http_status == 200 and isinstance(listing, list):
+            return listing
+        return list(self._checked(events)[0].get("data") or [])
 
-    def checked(self, path: str, body: Json | None = None) -> list[Json]:
-        events = self.send(path, body)
+    def _checked(self, events: list[Any]) -> list[Json]:
         for event in events:
-            if self.http_status != 200 or not isinstance(event, dict) or event.get("error"):
+            if self.http_status != 200 or reports_failure(event):
                 raise refusal(self.http_status or 0, event, self.endpoint, self.model)
-            self.tokens += (event.get("usage") or {}).get("total_tokens") or 0
+        self.tokens += max((each.get("usage") or {}).get("total_tokens") or 0 for each in events)
         return events
 
     def send(self, path: str, body: Json | None) -> list[Any]:
@@ -67,21 +72,27 @@ class Client:
             messages = [{"role": "user", "content": messages}]
         body = {"model": self.model, "messages": messages, **fields}
         try:  # the chapters' temperature, unless this model has a fixed one
-            return self.checked("/chat/completions", {**body, "temperature": 0})
+            return self._checked(self.send("/chat/completions", {**body, "temperature": 0}))
         except ModelInvalidRequestError as error:
-            if "temperature" not in str(error):
+            cure = profile_that_cures(str(error))
+            if cure and any(f"{name} must be" in str(error) for name in cure.thinking_off):
+                self.findings["profile"] = cure.name
+                self.quirk = "refused in plain replies unless thinking is off"
+                body |= cure.thinking_off
+            elif "temperature" not in str(error):
                 raise
-        return self.checked("/chat/completions", body)
+        return self._checked(self.send("/chat/completions", body))
 
     def _send_once(self, path: str, body: Json | None) -> tuple[list[Any], httpx2.Response]:
-        reader, events = Body(self.endpoint.timeout), list[Any]()
+        events = list[Any]()
         try:
             with self.endpoint.send(self.endpoint.request(path, body)) as response:
+                reader = Body(self.endpoint.timeout, response.status_code)
                 self.http_status = response.status_code
                 self.request_id = response.headers.get("x-request-id")
                 for data in response.iter_bytes():
                     events += reader.feed(data)
-                    if reader.lingering:
+                    if reader.done:
                         break
             return [*events, *reader.close()] or [parse(reader.rest)], response
         except (httpx2.RequestError, TimeoutError) as error:

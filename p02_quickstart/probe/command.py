@@ -94,7 +94,9 @@ def _show(terminal: Terminal, results: list[Result], tokens: int, lines: list[st
         )
     terminal.show(table)
     for result in tried:
-        if result.status != "passed" and not (result.fatal and result.check == "chat"):
+        if (result.status != "passed" or result.quirk) and not (
+            result.fatal and result.check == "chat"
+        ):
             detail = result.detail if result.error_type != "wrong_content" else result.detail[:150]
             terminal.say(f"{result.model} {result.check}: {detail}", STYLES[result.status])
     if listed := results[0].findings.get("models"):
@@ -108,11 +110,12 @@ def _problems(results: list[Result], required: list[str]) -> list[str]:
     problems = []
     for model in required:
         by_check = {result.check: result for result in results if result.model == model}
-        chat, calling = by_check["chat"], by_check["tool_calling"]
-        if chat.fatal:
-            problems.append(chat.detail)
-        elif calling.status == "skipped":
-            problems.append(f"Whether {model} can call tools is unknown: {calling.detail}")
-        elif calling.status != "passed":
-            problems.append(f"{model} cannot call tools reliably, which every chapter needs.")
+        calling = (by_check["tool_calling"], by_check["tool_round_trip"])
+        flaw = next((each for each in calling if each.status != "passed"), None)
+        if by_check["chat"].fatal:
+            problems.append(by_check["chat"].detail)
+        elif flaw and (flaw.status == "skipped" or flaw.error_type == "ModelAPIError"):
+            problems.append(f"Whether {model} can call tools is unknown: {flaw.detail}")
+        elif flaw:
+            problems.append(f"{model} did not pass {flaw.check}, which every chapter needs.")
     return list(dict.fromkeys(problems))

@@ -37,6 +37,7 @@ class Result:
     detail: str = ""
     tokens: int = 0
     fatal: bool = False
+    quirk: str = ""
     shape: tuple[str, ...] = ()
     findings: Json = field(default_factory=dict)
 
@@ -86,6 +87,7 @@ def _run_check(client: Client, name: str) -> Result:
             client.findings["profile"] = cure.name
     except (LookupError, TypeError, AttributeError, ValueError) as error:
         status, detail, error_type = "failed", f"unexpected reply: {error!r}", "malformed_reply"
+    detail += f"; {client.quirk}" if client.quirk else ""
     return Result(
         model=client.model,
         check=name,
@@ -97,6 +99,7 @@ def _run_check(client: Client, name: str) -> Result:
         detail=client.endpoint.redact(detail)[:700],
         tokens=client.tokens,
         fatal=fatal,
+        quirk=client.quirk,
         shape=client.shape,
         findings=client.findings,
     )

@@ -13,8 +13,8 @@ MAX_TIMEOUTS = 10
 class Body:
     """Server-sent events come out of `feed`. Anything else is kept as `rest`: JSON, or a page."""
 
-    def __init__(self, timeout: float) -> None:
-        self._done = self.lingering = False
+    def __init__(self, timeout: float, status: int = 200) -> None:
+        self.done, self._may_stream = False, status == 200
         self._timeout = timeout
         self._started = self._progressed = time.monotonic()
         self._size = 0
@@ -31,8 +31,6 @@ class Body:
         self._progressed = time.monotonic()
 
     def feed(self, data: bytes) -> Iterator[Any]:
-        # Reading on after [DONE] lets the connection be reused, unless more really comes.
-        self.lingering = self._done
         self._size += len(data)
         if self._size > MAX_BYTES:
             raise ValueError(f"it is larger than {MAX_BYTES >> 20} MB")
@@ -42,7 +40,7 @@ class Body:
             for line in lines:
                 yield from self._read(bytes(line).removeprefix(b"\xef\xbb\xbf").strip())
         deadline = min(self._progressed, self._started + self._timeout * (MAX_TIMEOUTS - 1))
-        if time.monotonic() > deadline + self._timeout and not self._done:
+        if time.monotonic() > deadline + self._timeout and not self.done:
             raise TimeoutError
 
     def close(self) -> Iterator[Any]:
@@ -50,8 +48,12 @@ class Body:
 
     def _read(self, line: bytes) -> Iterator[Any]:
         name, _, value = line.partition(b":")
-        if name == b"data" and value.strip() == b"[DONE]":
-            self._done = True
+        if not self._may_stream:
+            self._rest.append(line.removeprefix(b"data:"))
+        elif self.done or (name, value.strip()) == (b"data", b"[DONE]"):
+            self.done = True
+        elif name == b"data" and value.strip().isalpha():
+            return  # a heartbeat such as "ping"
         elif name in (b"data", b"error") and value.strip():
             self._event.append(value)
             try:

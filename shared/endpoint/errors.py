@@ -27,9 +27,13 @@ _TELLING_FIELDS = (
 )
 _UNKNOWN_MODEL = re.compile(
     r"model.{0,80}(not.found|not.exist|n't exist)|(unknown|invalid|no such|not a valid) model\b"
-    r"|模型不存在|无可用渠道",
+    r"|DeploymentNotFound|模型不存在|无可用渠道",
     re.IGNORECASE,
 )
+_BAD_KEY = re.compile(
+    r"(invalid|incorrect) api.?key|api.?key (is )?(not |in)valid|login fail", re.I
+)
+_NO_CREDIT = re.compile(r"insufficient.(user.)?(quota|balance)|Arrearage|余额不足|额度不足", re.I)
 
 
 class BadReplyError(lc.ModelError):
@@ -47,27 +51,35 @@ def parse(text: str) -> object:
         return text
 
 
+def reports_failure(event: object) -> bool:
+    """Whether a body or a stream event is an error, whatever the HTTP status says."""
+    if not isinstance(event, dict):
+        return True
+    error = event.get("error") or (event.get("base_resp") or {}).get("status_code")
+    if any(error.values()) if isinstance(error, dict) else error:
+        return True
+    has_content = event.get("choices") or event.get("data")
+    return not has_content and any(event.get(key) for key in ("message", "msg", "detail", "code"))
+
+
 def server_words(body: object, endpoint: Endpoint) -> str:
-    """What the server said, on one short line and without secrets."""
-    if is_page(body):
-        title = re.search(r"<title>(.{0,200}?)</title>", str(body), re.IGNORECASE)
-        body = f"an HTML page{f' titled {title[1]}' if title else ''}"
-    text = " | ".join(dict.fromkeys(_strings(body))) or json.dumps(body, ensure_ascii=False)
-    return " ".join(endpoint.redact(text[:100_000]).split())[:600]
+    """What the server said, short and without secrets."""
+    return endpoint.redact(_words(body))[:600]
 
 
 def refusal(status: int, body: object, endpoint: Endpoint, model: str) -> lc.ModelError:
     """The error for a failure that the server reported, inside HTTP 200 too."""
-    words = server_words(body, endpoint)
-    said = f"(HTTP {status}: {words})"
+    words, said = _words(body), f"(HTTP {status}: {server_words(body, endpoint)})"
     if status == 200 and (inner := re.search(r"\| ([45]\d\d)\b", words)):
         status = int(inner[1])
     if is_overflow(status, words):
         return lc.ContextOverflowError(
             f"The context is too long for {model} {said}. {OVERFLOW_FIX}"
         )
-    if status in (401, 403):
-        kind = lc.ModelAuthenticationError if status == 401 else lc.ModelPermissionDeniedError
+    if status == 402 or _NO_CREDIT.search(words):
+        return lc.ModelPermissionDeniedError(f"The account is out of credit {said}. Top it up.")
+    if status in (401, 403) or _BAD_KEY.search(words):
+        kind = lc.ModelPermissionDeniedError if status == 403 else lc.ModelAuthenticationError
         return kind(
             f"{endpoint.address} refused the key {said}. Check that these belong together: "
             f"the key is from {endpoint.key_source}; the URL is from {endpoint.url_source}."
@@ -79,13 +91,11 @@ def refusal(status: int, body: object, endpoint: Endpoint, model: str) -> lc.Mod
             f"The endpoint has no model {model} {said}. {PROBE} lists its models; "
             "put one in DEEPAGENT_MODEL, or in the variable of the role."
         )
-    if status == 402 or "insufficient_quota" in words:
-        return lc.ModelPermissionDeniedError(f"The account is out of credit {said}. Top it up.")
     if status == 429:
         return lc.ModelRateLimitError(
             f"The endpoint is limiting the request rate {said}. Wait, or run fewer calls at once."
         )
-    if status in (404, 405) or (status < 500 and is_page(body)):
+    if (status in (404, 405) and "support" not in words) or (status < 500 and is_page(body)):
         return lc.ModelNotFoundError(
             f"{endpoint.address} is not a Chat Completions API {said}. "
             f"Check {endpoint.url_source}: it usually ends in /v1."
@@ -134,6 +144,14 @@ def _cure(words: str, endpoint: Endpoint) -> str | None:
     return f"To cure it, {' and '.join(steps)}." if steps else None
 
 
+def _words(body: object) -> str:
+    if is_page(body):
+        title = re.search(r"<title>(.{0,200}?)</title>", str(body), re.IGNORECASE)
+        return f"an HTML page{f' titled {title[1]}' if title else ''}"
+    text = " | ".join(dict.fromkeys(_strings(body))) or json.dumps(body, ensure_ascii=False)
+    return " ".join(text[:10_000].split())
+
+
 def _strings(value: object) -> Iterator[str]:
     if isinstance(value, dict):
         for name in _TELLING_FIELDS:
@@ -141,5 +159,7 @@ def _strings(value: object) -> Iterator[str]:
     elif isinstance(value, list):
         for item in value:
             yield from _strings(item)
+    elif isinstance(value, str) and isinstance(relayed := parse(value), dict):
+        yield from _strings(relayed)
     elif value:
         yield str(value)

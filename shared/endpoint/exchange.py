@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 import httpx2
@@ -46,7 +46,7 @@ class Exchange:
         self._endpoint, self._messages, self._options = endpoint, list(messages), options
         self._retries, self._window = retries, window
         self._headers = options.pop("extra_headers", None)
-        self._parses = isinstance(options.get("response_format"), dict)
+        self._parses = options.pop("whole_json", False) and "response_format" in options
         self._model, self._streamed = options["model"], options.get("stream", False)
         self._tools = [
             tool.get("function", {}).get("name", "") for tool in options.get("tools", [])
@@ -114,8 +114,11 @@ class Exchange:
                 "did not make the tool call that tool_choice requires. Use a stronger model.",
             )
         else:
-            self._finished = True
             yield self._last_chunk(reply)
+            self._finished = True
+            return
+        if self._streamed and reply.text:  # it cannot be taken back, so set the next try apart
+            yield ChatGenerationChunk(message=AIMessageChunk(content="\n\n"))
 
     def _request(self) -> httpx2.Request:
         refused = self._endpoint.refused_fields
@@ -159,7 +162,7 @@ class Exchange:
             self._error = error
 
     def _correct(self, feedback: list[BaseMessage], complaint: str) -> None:
-        """Tell the model and ask again. The failed turn never reaches the stored history."""
+        """Tell the model and ask again. The failed calls never reach the stored history."""
         self._corrections += 1
         if self._corrections > MAX_CORRECTIONS:
             raise BadReplyError(f"In {self._corrections} tries, {self._model} {complaint}")
@@ -169,13 +172,11 @@ class Exchange:
         return HumanMessage(f"Reply with a call to the tool {' or '.join(self._wanted)}.")
 
     def _last_chunk(self, reply: Reply) -> ChatGenerationChunk:
-        extra = _reasoning_of(reply)
+        extra = _kept_for_later(reply)
         if self._streamed:
             extra.pop("reasoning_content", None)
-        if self._parses:  # where `with_structured_output` looks; it validates the object itself
-            with suppress(ValueError):
-                parsed = parse_json_markdown(reply.text, parser=json.loads)
-                extra |= {"parsed": parsed} if isinstance(parsed, dict) else {}
+        if self._parses and not reply.calls:
+            extra["parsed"] = _whole_json(reply.text)
         message = AIMessageChunk(
             content="" if self._streamed else reply.text,
             additional_kwargs=extra,
@@ -194,9 +195,23 @@ class Exchange:
         )
 
 
-def _reasoning_of(reply: Reply) -> dict[str, Any]:
-    fields = {"reasoning_content": reply.reasoning, "reasoning_details": reply.reasoning_details}
+def _kept_for_later(reply: Reply) -> dict[str, Any]:
+    """What the next request may have to carry back."""
+    fields = {
+        "reasoning_content": reply.reasoning,
+        "reasoning_details": reply.reasoning_details,
+        "extra_content": {call.id: call.extra for call in reply.calls if call.extra},
+    }
     return {name: value for name, value in fields.items() if value}
+
+
+def _whole_json(text: str) -> object:
+    try:
+        return parse_json_markdown(text, parser=json.loads)
+    except ValueError:
+        raise BadReplyError(
+            "The answer is not the JSON that was asked for. Chapter 6's formatter asks again."
+        ) from None
 
 
 def _rejection(reply: Reply) -> list[BaseMessage]:
@@ -215,6 +230,6 @@ def _rejection(reply: Reply) -> list[BaseMessage]:
         )
         results.append(ToolMessage(f"Error: this call was not run: {why}", tool_call_id=call.id))
     return [
-        AIMessage(reply.text, tool_calls=calls, additional_kwargs=_reasoning_of(reply)),
+        AIMessage(reply.text, tool_calls=calls, additional_kwargs=_kept_for_later(reply)),
         *results,
     ]

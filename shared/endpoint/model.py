@@ -54,6 +54,10 @@ class EndpointModel(ChatOpenAI):
             return dialect.thinking_off.items() <= (self.extra_body or {}).items()
         return dialect.forced_tool_choice == "yes"
 
+    def with_structured_output(self, schema: Any = None, **kwargs: Any) -> Any:
+        """As in stock, except that half a JSON object is an error instead of being closed."""
+        return super().with_structured_output(schema, whole_json=True, **kwargs)
+
     def _generate(
         self, messages: Messages, stop: Stop = None, run_manager: Any = None, **kwargs: Any
     ) -> ChatResult:
@@ -82,7 +86,7 @@ class EndpointModel(ChatOpenAI):
                 reply = exchange.start(response)
                 for data in response.iter_bytes():
                     yield from exchange.feed(data)
-                    if reply.lingering:
+                    if reply.done:
                         break
                 yield from exchange.finish()
 
@@ -95,7 +99,7 @@ class EndpointModel(ChatOpenAI):
                     async for data in response.aiter_bytes():
                         for chunk in exchange.feed(data):
                             yield chunk
-                        if reply.lingering:
+                        if reply.done:
                             break
                     for chunk in exchange.finish():
                         yield chunk

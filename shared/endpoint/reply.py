@@ -8,7 +8,14 @@ from langchain_core.messages import AIMessageChunk, UsageMetadata
 
 from shared.endpoint.body import Body
 from shared.endpoint.connection import Endpoint
-from shared.endpoint.errors import TOOL_PARSER, BadReplyError, parse, refusal, server_words
+from shared.endpoint.errors import (
+    TOOL_PARSER,
+    BadReplyError,
+    parse,
+    refusal,
+    reports_failure,
+    server_words,
+)
 from shared.endpoint.text import ThinkSplitter, is_written_call, split_unopened_think
 from shared.endpoint.tool_calls import ToolCalls
 
@@ -30,7 +37,7 @@ class Reply:
         self.text = self.reasoning = ""
         self.reasoning_details: list[dict[str, Any]] = []
         self._refusal = ""
-        self._body = Body(endpoint.timeout)
+        self._body = Body(endpoint.timeout, status)
         self._think = ThinkSplitter()
 
     @property
@@ -38,9 +45,9 @@ class Reply:
         return self.finish_reason in _CUT_OFF
 
     @property
-    def lingering(self) -> bool:
-        """The stream said that it was done, and the server has gone on sending."""
-        return self._body.lingering
+    def done(self) -> bool:
+        """The stream has said so. Some servers keep the connection open all the same."""
+        return self._body.done
 
     def feed(self, data: bytes) -> Iterator[AIMessageChunk]:
         """Yield text and reasoning as they arrive. Tool calls wait until they are whole."""
@@ -95,7 +102,7 @@ class Reply:
             )
 
     def _take(self, event: Any, *, plain: bool = False) -> Iterator[AIMessageChunk]:
-        if self.status != 200 or _reports_failure(event, plain):
+        if self.status != 200 or reports_failure(event) or (plain and not event.get("choices")):
             raise refusal(self.status, event, self._endpoint, self._model)
         choice = (event.get("choices") or [{}])[0]
         if choice.get("error"):
@@ -103,7 +110,10 @@ class Reply:
         delta = choice.get("delta") or {}
         whole = not delta and not (self.text or self.calls)
         delta = (choice.get("message") or {}) if whole else delta
-        self.finish_reason = str(choice.get("finish_reason") or self.finish_reason).lower()
+        if (
+            not self.finish_reason or self.finish_reason in _FINISHED
+        ):  # a later "stop" cures nothing
+            self.finish_reason = str(choice.get("finish_reason") or self.finish_reason).lower()
         if plain:
             self.finish_reason = self.finish_reason or "stop"
         if event.get("model"):
@@ -144,14 +154,6 @@ class Reply:
         for key, value in detail.items():
             if value:
                 last[key] = (last.get(key) or "") + value if key in ("text", "summary") else value
-
-
-def _reports_failure(event: Any, plain: bool) -> bool:
-    if not isinstance(event, dict) or event.get("error"):
-        return True
-    if event.get("choices"):
-        return False
-    return plain or any(event.get(key) for key in ("message", "msg", "detail", "code"))
 
 
 def _usage(raw: dict[str, Any]) -> UsageMetadata | None:

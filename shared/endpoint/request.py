@@ -77,11 +77,13 @@ def _calls(message: AIMessage, position: int) -> list[Json]:
     # Broken arguments are never sent back: servers that parse the history refuse them.
     calls = [(call["id"], call["name"], call["args"]) for call in message.tool_calls]
     calls += [(call["id"], call["name"] or "unknown", {}) for call in message.invalid_tool_calls]
+    extras = message.additional_kwargs.get("extra_content", {})
     return [
         {
             "id": call_id or f"call_{position}_{number}",
             "type": "function",
             "function": {"name": name, "arguments": json.dumps(args, ensure_ascii=False)},
+            **({"extra_content": extras[call_id]} if call_id in extras else {}),
         }
         for number, (call_id, name, args) in enumerate(calls)
     ]

@@ -13,10 +13,16 @@ class Call:
     id: str = ""
     name: str = ""
     pieces: list[str] = field(default_factory=list)
+    extra: Any = None  # Gemini signs its calls, and wants the signature back
 
     @property
     def text(self) -> str:
         return "".join(self.pieces)
+
+    @property
+    def complete(self) -> bool:
+        closed = self.pieces and self.pieces[-1].rstrip().endswith(("}", '}"'))
+        return bool(closed and self.arguments() is not None)
 
     def arguments(self) -> dict[str, Any] | None:
         """None unless the JSON is whole. It is never closed or guessed."""
@@ -40,10 +46,12 @@ class ToolCalls(list[Call]):
             arguments = "" if arguments is None else json.dumps(arguments)
         if not (whole or call_id or name or arguments):
             return False
+        if not whole and call_id and arguments and self._repeats(index, call_id, name, arguments):
+            return False
         call = None if whole else self._continued(index, call_id, name, arguments)
         if call is None:
             self.append(call := Call(index))
-        call.id = call.id or call_id
+        call.id, call.extra = call.id or call_id, call.extra or fragment.get("extra_content")
         if name != call.name:  # some servers repeat the name in every fragment
             call.name += name
         if arguments and call.pieces == ["{}"]:  # and some open with empty arguments
@@ -58,6 +66,15 @@ class ToolCalls(list[Call]):
                 call.id = f"call_{uuid.uuid4().hex[:24]}"
             taken.add(call.id)
 
+    def _repeats(self, index: int | None, call_id: str, name: str, arguments: str) -> bool:
+        """Some streams send a finished call once more, whole. It must not run twice."""
+        again = Call(None, pieces=[arguments])
+        return again.complete and any(
+            (call.id, call.name, call.arguments()) == (call_id, name, again.arguments())
+            for call in self
+            if call.complete and index in (call.index, None)
+        )
+
     def _continued(self, index: int | None, call_id: str, name: str, arguments: str) -> Call | None:
         """The call that a fragment belongs to, although its index may be missing or always 0."""
         candidates = [call for call in self if index is None or call.index in (index, None)]
@@ -68,9 +85,8 @@ class ToolCalls(list[Call]):
         if name and call.name:
             other_id = call_id and call.id and not same_id
             repeats_header = name == call.name and not arguments and (same_id or index is not None)
-            placeholder = same_id and call.text == "{}"
-            complete = call.text.strip() and not placeholder and call.arguments() is not None
-            if other_id or (complete and not repeats_header):
+            placeholder = same_id and call.pieces == ["{}"]
+            if other_id or (call.complete and not (repeats_header or placeholder)):
                 return None
         return call
 

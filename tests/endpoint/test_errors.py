@@ -1,4 +1,3 @@
-import itertools
 import json
 import logging
 import socket
@@ -56,6 +55,11 @@ def impatient_model():
         (Raw(PAGE, 403), 1, lc.ModelPermissionDeniedError, "DEEPAGENT_BASE_URL"),
         (Raw("404 page not found", 404), 1, lc.ModelNotFoundError, "DEEPAGENT_BASE_URL.*/v1"),
         (error(500, "image input is not supported"), 1, lc.ModelInvalidRequestError, "image"),
+        (error(400, "API key not valid."), 1, lc.ModelAuthenticationError, "refused the key"),
+        (error(429, "余额不足，请充值"), 1, lc.ModelPermissionDeniedError, "credit"),
+        (error(404, "No", code="DeploymentNotFound"), 1, lc.ModelNotFoundError, "has no model"),
+        (error(404, "No endpoints support images"), 1, lc.ModelInvalidRequestError, "images"),
+        (error(504, "The request took too long"), 3, lc.ModelAPIError, "again later"),
         (error(400, "Odd field"), 1, lc.ModelInvalidRequestError, "Odd field"),
     ],
 )
@@ -135,11 +139,16 @@ def test_a_stall_before_the_headers_cannot_either(ask, monkeypatch, drop):
     over.set()
 
 
-def test_bytes_after_the_end_of_a_stream_are_not_waited_for(ask):
-    answer = f"data: {json.dumps(delta('stop', content='Hi'))}\n\ndata: [DONE]\n\n".encode()
-    endless = itertools.chain([answer], itertools.repeat(b": ping\n\n"))
-    with offline_endpoint([Step(Raw(endless))]):
+def test_a_connection_held_open_after_the_end_of_a_stream_is_not_waited_for(ask):
+    answered = threading.Event()
+
+    def body():
+        yield f"data: {json.dumps(delta('stop', content='Hi'))}\n\ndata: [DONE]\n\n".encode()
+        answered.wait(30)
+
+    with offline_endpoint([Step(Raw(body()))], DEEPAGENT_TIMEOUT="10"):
         assert ask(build_model()).content == "Hi"
+    answered.set()
 
 
 @pytest.mark.parametrize(
@@ -151,7 +160,7 @@ def test_bytes_after_the_end_of_a_stream_are_not_waited_for(ask):
             {"X-Echo": request.headers["authorization"]},
         ),
         lambda request: Raw(f"Trace: {json.dumps(KEY)} {request.headers['authorization']}", 500),
-        lambda request: in_200({"error": KEY})(request),
+        lambda request: in_200({"error": f"{KEY} or {KEY[:-4]}..."})(request),
     ],
 )
 @pytest.mark.parametrize("login", ["", "user:hunter2-pass@"])
@@ -169,7 +178,7 @@ def test_no_secret_in_errors_tracebacks_or_logs(ask, echo, login, monkeypatch, c
         [*traceback.format_exception(raised.value), caplog.text, repr(model), dumps(model)]
     )
     sent = server.requests[0].headers["authorization"].split()[1]
-    for secret in (KEY, sent, "query-secret", *["hunter2-pass"] * bool(login)):
+    for secret in (KEY[:-4], sent, "query-secret", *["hunter2-pass"] * bool(login)):
         assert secret not in seen
 
 

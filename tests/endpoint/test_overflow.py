@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from deepagents import create_deep_agent
 from langchain_core.exceptions import ContextOverflowError
@@ -43,6 +45,14 @@ TOO_LONG = [
     "输入内容过长，请缩短后重试",
     "请求的 token 数超过模型最大上下文长度",
     "Prompt 超长",
+    "輸入內容過長",
+    "历史消息过多，请清理后再试",
+    "Cannot truncate prompt with n_keep (5000) >= n_ctx (4096)",
+    "length of prompt_tokens (40000) must be less than max_seq_len (32768).",
+    "the max input characters is 20000",
+    "Exceeded limit on max bytes to request body : 6291456",
+    "Messages token length must be in (0, 32768], but got 40000",
+    "Input tokens (9000, including tools) exceed the limit of 8192",
     NEGATIVE_CAP,
     "max_tokens must be at least 1, got 0.",
 ]
@@ -66,6 +76,12 @@ OTHER_PROBLEMS = [
     "Input data may contain inappropriate content.",
     "The tool_choice parameter does not support being set to required in thinking mode",
     "请求频率超过限制",
+    "请求处理时间过长",
+    "The request took too long to complete",
+    "Request queue is full, max queue size exceeded",
+    "Request failed: no longer available, retries exceeded",
+    "The request timed out: prompt processing took too long",
+    "The token has exceeded its usage limit",
     "max_tokens 超出范围",
 ]
 FORMS = {
@@ -75,6 +91,8 @@ FORMS = {
     "flat body": Raw({"object": "error", "message": TOO_LONG[4]}, 400),
     "plain text": Raw(TOO_LONG[7], 422),
     "relayed": error(502, "Provider returned error", metadata={"raw": TOO_LONG[14]}),
+    "relayed escaped": error(400, "Upstream", metadata={"raw": json.dumps({"msg": "输入过长"})}),
+    "like an event": Raw(f"error: {'Trace line. ' * 60}{TOO_LONG[0]}", 400),
     "relayed as 429": error(429, TOO_LONG[1]),
     "inside 200": in_200({"error": {"message": TOO_LONG[10], "code": "1261"}}),
     "in the choice": completion({}, "error", error={"message": TOO_LONG[0]}),

@@ -52,6 +52,15 @@ NEVER_AN_ANSWER = {
     "mistral": (Reply(f"[TOOL_CALLS][{CALL_JSON}]"), BadReplyError),
     "bare json": (Reply(CALL_JSON), BadReplyError),
     "fenced json": (Reply(f"```json\n{CALL_JSON}\n```"), BadReplyError),
+    "no opening tag": (Reply(f"{CALL_JSON}\n</tool_call>"), BadReplyError),
+    "doubao": (Reply(f"<|FunctionCallBegin|>[{CALL_JSON}]"), BadReplyError),
+    "nemotron": (Reply(f"<TOOLCALL>[{CALL_JSON}]</TOOLCALL>"), BadReplyError),
+    "gemma": (Reply('```tool_code\nprint(get_weather(city="Lima"))\n```'), BadReplyError),
+    "stop after length": (events(delta("length", content="A"), delta("stop")), BadReplyError),
+    "status aside": (
+        in_200(delta("stop", content="A") | {"base_resp": {"status_code": 1027}}),
+        lc.ModelAPIError,
+    ),
     "python": (Reply('[get_weather(city="Lima")]'), BadReplyError),
 }
 
@@ -81,6 +90,12 @@ def test_never_an_answer(ask, reply, kind):
         f"A call looks like this:\n```\n<tool_call>{CALL_JSON}</tool_call>\n```\nThat is all.",
         '{"name": "Lin", "arguments": 3}',
         "<b>Bold</b> line\u2028break",
+        "R1 的推理以</think>结束，之后才是答案。",
+        "Remove everything up to the closing tag (</think>) first.",
+        "get_weather(Shanghai) returned: 晴 (教学示例数据)",
+        "Qwen uses <tool_call> and </tool_call>, Mistral the [TOOL_CALLS] token.",
+        '{"name": "get_weather", "description": "x", "parameters": {"type": "object"}}',
+        "[Link] text",
         "    indented",
         "<",
     ],
@@ -90,8 +105,9 @@ def test_honest_answers_are_left_alone(ask, text):
         assert ask(weather_model()).content == text
 
 
-def test_think_text_becomes_reasoning(ask):
-    with offline_endpoint([Step("\n<think>Let me think this over.</think>\n\nSunny.")]):
+@pytest.mark.parametrize("tags", ["<think>{}</think>", "[THINK]{}[/THINK]", "◁think▷{}◁/think▷"])
+def test_think_text_becomes_reasoning(ask, tags):
+    with offline_endpoint([Step(f"\n{tags}\n\nSunny.".format("Let me think this over."))]):
         message = ask(build_model())
     assert message.content == "Sunny."
     assert message.additional_kwargs["reasoning_content"] == "Let me think this over."
@@ -112,7 +128,9 @@ def test_think_text_without_its_opening_tag(ask):
 @pytest.mark.parametrize("ids", [{}, {"id": ""}, {"id": "same"}])
 def test_ids_and_arguments_are_repaired(ask, arguments, ids):
     sent = {**ids, "function": {"name": "get_weather", "arguments": arguments}}
-    with offline_endpoint([Step(completion({"tool_calls": [sent, sent]}))]):
+    with offline_endpoint(
+        [Step(completion({"tool_calls": [sent | {"index": n} for n in (0, 1)]}))]
+    ):
         calls = ask(weather_model()).tool_calls
     assert [each["args"] for each in calls] == [{"city": "Lima"}] * 2
     assert len({each["id"] for each in calls if each["id"]}) == 2
@@ -147,8 +165,14 @@ def test_ids_and_arguments_are_repaired(ask, arguments, ids):
             fragment(1, "b", name="get_weather", arguments='{"city": "B"}'),
             fragment(1, "", name="", arguments=""),
         ],
+        [
+            fragment(0, "a", name="get_weather", arguments='{"city"'),
+            fragment(0, arguments=':"A"}'),
+            fragment(0, "a", name="get_weather", arguments='{"city": "A"}'),
+            fragment(1, "b", name="get_weather", arguments='{"city": "B"}'),
+        ],
     ],
-    ids=["no index", "always index 0", "neither", "interleaved", "empty first"],
+    ids=["no index", "always index 0", "neither", "interleaved", "empty first", "sent twice"],
 )
 def test_stream_fragments_are_assembled(fragments):
     with offline_endpoint([Step(events(*fragments, delta("tool_calls")))]):
@@ -237,6 +261,31 @@ def test_structured_output_uses_the_method_of_the_profile(profile, sent):
         assert build_model().with_structured_output(City).invoke("Where?") == City(name="Lima")
     assert server.requests[0].body["response_format"]["type"] == sent
     assert "City" in json.dumps(server.requests[0].body)
+
+
+def test_half_a_structured_answer_is_not_closed():
+    with offline_endpoint([Step('{"name": "Li')]), pytest.raises(BadReplyError, match="JSON"):
+        build_model().with_structured_output(method="json_mode").invoke("Where?")
+
+
+def test_heartbeats_and_empty_errors_are_not_faults(ask):
+    fine = delta("stop", content="Hi") | {"error": {"code": 0, "message": ""}}
+    with offline_endpoint([Step(events("ping", fine))]):
+        assert ask(build_model()).content == "Hi"
+
+
+def test_the_words_of_a_rejected_try_never_run_into_the_answer(ask):
+    with offline_endpoint([Step(Reply("Saving.") + BROKEN[1]), always("I cannot.")]):
+        assert ask(weather_model()).content == "Saving.\n\n" * ask.streams + "I cannot."
+
+
+def test_a_signed_call_goes_back_with_its_signature(ask):
+    signed = {"function": {"name": "get_weather"}, "extra_content": {"google": {"sig": "s"}}}
+    with offline_endpoint([always(completion({"tool_calls": [signed]}))]) as server:
+        model = weather_model()
+        ask(model, ["Hello", ask(model)])
+    sent = server.requests[1].messages[1]["tool_calls"][0]
+    assert sent["extra_content"] == signed["extra_content"]
 
 
 def cut(whole, points):
