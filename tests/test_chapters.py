@@ -25,7 +25,9 @@ each_chapter = pytest.mark.parametrize("chapter", CHAPTERS)
 def test_the_folder_is_complete(chapter):
     assert callable(demo(chapter).build_agent)
     assert (ROOT / chapter / "script.py").exists()
-    assert any("mark.live" in path.read_text("utf-8") for path in (ROOT / chapter).glob("test_*.py"))
+    assert any(
+        "mark.live" in path.read_text("utf-8") for path in (ROOT / chapter).glob("test_*.py")
+    )
     for readme in ("README.md", "README.zh-CN.md"):
         assert f"({chapter}/README.md)" in (ROOT / readme).read_text("utf-8")
 

@@ -43,7 +43,8 @@ class Endpoint:
             self._authorization = f"Basic {login}"
             self.key_source = f"the login inside {self.url_source}, sent instead of a key"
             register_secret(login)
-        self._secrets = (self.key, self.url.password or self.url.username)
+        as_typed = self.url.userinfo.decode().rpartition(":")[2]
+        self._secrets = (self.key, self.url.password or self.url.username, as_typed)
         for secret in (*self._secrets, *self.url.params.values()):
             register_secret(secret)
         for name in ("httpx2", "httpcore2.http11"):  # they log URLs and response headers

@@ -1,5 +1,6 @@
 """Read one reply, plain or streamed: repair what is unambiguous and refuse the rest."""
 
+import codecs
 from collections.abc import Collection, Iterator
 from typing import Any
 
@@ -39,6 +40,7 @@ class Reply:
         self._refusal = ""
         self._body = Body(endpoint.timeout, status)
         self._think = ThinkSplitter()
+        self._utf16 = codecs.getincrementaldecoder("utf-16-le")("replace")
 
     @property
     def cut_off(self) -> bool:
@@ -110,20 +112,17 @@ class Reply:
         delta = choice.get("delta") or {}
         whole = not delta and not (self.text or self.calls)
         delta = (choice.get("message") or {}) if whole else delta
-        if (
-            not self.finish_reason or self.finish_reason in _FINISHED
-        ):  # a later "stop" cures nothing
-            self.finish_reason = str(choice.get("finish_reason") or self.finish_reason).lower()
-        if plain:
-            self.finish_reason = self.finish_reason or "stop"
+        reason = str(choice.get("finish_reason") or "").lower().removesuffix("null")
+        if self.finish_reason in ("", *_FINISHED):  # a later "stop" does not cure a cut-off
+            self.finish_reason = reason or self.finish_reason or ("stop" if plain else "")
         if event.get("model"):
             self.metadata["model_name"] = event["model"]
         # Usage may be repeated or cumulative, so the last one counts.
         for holder in (delta, choice, event.get("x_groq") or {}, event):
             self.usage = _usage(holder.get("usage") or {}) or self.usage
 
-        legacy = [delta["function_call"]] if delta.get("function_call") else []
-        for fragment in delta.get("tool_calls") or legacy:
+        fragments = delta.get("tool_calls") or delta.get("function_call") or []
+        for fragment in [fragments] if isinstance(fragments, dict) else fragments:
             if self.calls.add(fragment, whole=whole):
                 self._body.progress()
         for detail in delta.get("reasoning_details") or []:
@@ -132,11 +131,15 @@ class Reply:
         content = delta.get("content") or ""
         if isinstance(content, list):
             content = "".join(part.get("text") or "" for part in content)
-        thought, text = self._think.feed(content)
+        thought, text = self._think.feed(self._whole_characters(content))
         reasoning = delta.get("reasoning_content") or delta.get("reasoning") or ""
         if content.strip() or reasoning.strip():
             self._body.progress()
         yield from self._emit(reasoning + thought, text)
+
+    def _whole_characters(self, piece: str) -> str:
+        """Servers written in Java or JavaScript may split an emoji between two events."""
+        return self._utf16.decode(piece.encode("utf-16-le", "surrogatepass"))
 
     def _emit(self, reasoning: str, text: str) -> Iterator[AIMessageChunk]:
         self.reasoning += reasoning

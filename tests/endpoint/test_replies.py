@@ -268,6 +268,12 @@ def test_half_a_structured_answer_is_not_closed():
         build_model().with_structured_output(method="json_mode").invoke("Where?")
 
 
+def test_an_emoji_split_between_events(ask):
+    halves = [json.dumps(delta(content=half)) for half in ("\ud83d", "\ude00")]
+    with offline_endpoint([Step(events(*halves, delta("null"), delta("stop")))]):
+        assert ask(build_model()).content == "😀"
+
+
 def test_heartbeats_and_empty_errors_are_not_faults(ask):
     fine = delta("stop", content="Hi") | {"error": {"code": 0, "message": ""}}
     with offline_endpoint([Step(events("ping", fine))]):
