@@ -14,7 +14,7 @@ demo: $(READY)
 	$(BIN)/python -m p02_quickstart --offline
 
 test: $(READY)
-	$(BIN)/python -m pytest -q -n auto
+	$(BIN)/python -m pytest -q -n auto --dist worksteal
 
 test-live: $(READY)
 	$(BIN)/python -m pytest -q --live -m live

@@ -1,5 +1,6 @@
 """Tests cannot reach a real model, or anything else off this machine, by accident."""
 
+import gc
 import json
 import os
 import socket
@@ -45,6 +46,7 @@ def pytest_collection_modifyitems(config, items):
     left_out = {item for item in items if any(item.get_closest_marker(name) for name in off)}
     config.hook.pytest_deselected(items=list(left_out))
     items[:] = [item for item in items if item not in left_out]
+    gc.freeze()  # otherwise every full collection walks all the imported libraries again
 
 
 @pytest.fixture(autouse=True)

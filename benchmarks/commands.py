@@ -41,10 +41,10 @@ def start_up(chapter: str) -> tuple[float, float]:
 def measure() -> Iterator[Result]:
     ratios = []
     for chapter in CHAPTERS[1:11]:
-        full, ours = input_tokens(chapter, "--full-harness"), input_tokens(chapter)
-        ratios.append(full / ours)
+        full, lean = input_tokens(chapter, "--full-harness"), input_tokens(chapter)
+        ratios.append(full / lean)
         name = f"`{chapter}`: input tokens, full harness/ours"
-        yield Result(name, f"{full:,} full, {ours:,} ours", full / ours, at_least=1)
+        yield Result(name, f"{full:,} full, {lean:,} ours", full / lean, at_least=1)
     yield Result("The median of those", "", statistics.median(ratios), at_least=3)
 
     starts = sorted(

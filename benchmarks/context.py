@@ -41,7 +41,7 @@ def harness_alone() -> Agent:
         [get_stock],
         system_prompt=SYSTEM_PROMPT,
         checkpointer=InMemorySaver(),
-        **harness(model),
+        **harness(),
     )
 
 

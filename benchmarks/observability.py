@@ -107,8 +107,8 @@ def measure_tracing(messages: int) -> Result:
     script = [Step(reply, when=bool, times=ANY, delay=0.1)]
     with offline_endpoint(script, DEEPAGENT_MAX_INPUT_TOKENS="1000000"):
         model = build_model()
-        plain = create_deep_agent(model, [get_weather], **harness(model))
-        saving = harness(model, middleware=[SaveRequest()])
+        plain = create_deep_agent(model, [get_weather], **harness())
+        saving = harness(middleware=[SaveRequest()])
         traced = observe(create_deep_agent(model, [get_weather], **saving))
         pairs = [(seconds(plain), seconds(traced)) for _ in range(8)][1:]
     without, with_ = (statistics.median(times) for times in zip(*pairs, strict=True))

@@ -55,7 +55,7 @@ def build_agent(*, model: BaseChatModel | None = None, full_harness: bool = Fals
         model=model,
         tools=LOOKUPS,
         system_prompt=SYSTEM_PROMPT,
-        **harness(model, full=full_harness),
+        **harness(full=full_harness),
     )
 
 

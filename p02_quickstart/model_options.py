@@ -53,7 +53,7 @@ def build_agent(
         tools=[quickstart.get_weather],
         system_prompt=quickstart.SYSTEM_PROMPT,
         context_schema=ModelContext,
-        **harness(model, middleware=[select], full=full_harness),
+        **harness(middleware=[select], full=full_harness),
     )
 
 

@@ -32,7 +32,7 @@ def build_agent(*, model: BaseChatModel | None = None, full_harness: bool = Fals
         model=model,
         tools=[get_weather],
         system_prompt=SYSTEM_PROMPT,
-        **harness(model, full=full_harness),
+        **harness(full=full_harness),
     )
 
 

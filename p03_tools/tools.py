@@ -46,7 +46,7 @@ def build_agent(
         interrupt_on=registry.interrupt_on(),
         context_schema=Caller,
         checkpointer=checkpointer,
-        **harness(model, middleware=registry.middleware(), full=full_harness),
+        **harness(middleware=registry.middleware(), full=full_harness),
     ).with_config(max_concurrency=PARALLEL_CALLS)
 
 

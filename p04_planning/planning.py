@@ -62,7 +62,7 @@ def build_agent(
         tools=[*LOOKUPS, open_ticket],
         system_prompt=SYSTEM_PROMPT,
         checkpointer=checkpointer,
-        **harness(model, middleware=planning, max_model_calls=budget, full=full_harness),
+        **harness(middleware=planning, max_model_calls=budget, full=full_harness),
     )
 
 

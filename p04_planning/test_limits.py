@@ -44,7 +44,7 @@ def build(tools, checkpointer=None, interrupt_on=None, **limits):
         tools=tools,
         checkpointer=checkpointer or InMemorySaver(),
         interrupt_on=interrupt_on,
-        **harness(model, middleware=[RunLimits(**limits)]),
+        **harness(middleware=[RunLimits(**limits)]),
     )
 
 

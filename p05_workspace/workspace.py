@@ -43,7 +43,6 @@ def build_agent(
         permissions=PERMISSIONS,
         context_schema=User,
         **harness(
-            model,
             backend=files,
             middleware=file_middleware(files, stock_texts=full_harness),
             show=["ls", "read_file", "write_file"],

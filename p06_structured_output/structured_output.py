@@ -54,7 +54,7 @@ def build_agent(
         tools=[get_order],
         system_prompt=SYSTEM_PROMPT,
         checkpointer=checkpointer,
-        **harness(model, main_only=[StructuredOutput(model, Delivery)], full=full_harness),
+        **harness(main_only=[StructuredOutput(model, Delivery)], full=full_harness),
     )
 
 

@@ -42,7 +42,7 @@ def build_agent(
         tools=[get_stock],
         system_prompt=SYSTEM_PROMPT,
         checkpointer=checkpointer,
-        **harness(model, middleware=window, compact_above=COMPACT_ABOVE, full=full_harness),
+        **harness(middleware=window, compact_above=COMPACT_ABOVE, full=full_harness),
     )
 
 

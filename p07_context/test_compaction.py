@@ -43,7 +43,7 @@ def agent_for(permissions=None, **options):
         [fetch],
         checkpointer=InMemorySaver(),
         permissions=permissions,
-        **harness(model, **options),
+        **harness(**options),
     )
 
 

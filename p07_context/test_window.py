@@ -53,7 +53,7 @@ def test_a_long_loop_keeps_the_prompt_the_request_and_the_stored_history(asynchr
     with offline_endpoint(script) as server:
         model = build_model()
         agent = create_deep_agent(
-            model=model, system_prompt="Rules.", **harness(model, middleware=[SlidingWindow(6)])
+            model=model, system_prompt="Rules.", **harness(middleware=[SlidingWindow(6)])
         )
         question = {"messages": "Look around."}
         state = asyncio.run(agent.ainvoke(question)) if asynchronous else agent.invoke(question)

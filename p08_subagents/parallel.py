@@ -31,7 +31,7 @@ def build_agent(*, model: BaseChatModel | None = None, full_harness: bool = Fals
         model=model,
         tools=create_subagent_tools({"researcher": researcher}),
         system_prompt=SYSTEM_PROMPT,
-        **harness(model, full=full_harness),
+        **harness(full=full_harness),
     )
 
 

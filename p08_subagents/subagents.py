@@ -38,7 +38,7 @@ def build_agent(*, model: BaseChatModel | None = None, full_harness: bool = Fals
     return create_deep_agent(
         model=model,
         system_prompt=SYSTEM_PROMPT,
-        **harness(model, subagents=[RESEARCHER, ANALYST], show=["task"], full=full_harness),
+        **harness(subagents=[RESEARCHER, ANALYST], show=["task"], full=full_harness),
     )
 
 

@@ -105,7 +105,7 @@ def test_each_task_has_its_own_place(invoke, deep):
         typed = create_agent(model, [], response_schema=Visit)
         tools = create_subagent_tools({"worker": worker, "typed": typed})
         if deep:
-            orchestrator = create_deep_agent(model=model, tools=tools, **harness(model))
+            orchestrator = create_deep_agent(model=model, tools=tools, **harness())
         else:
             orchestrator = create_agent(model, tools)
         text, unknown, failed, structured, invalid, empty = outcomes(invoke(orchestrator, GO))

@@ -42,7 +42,7 @@ def build_agent(
         tools=registry.tools(),
         system_prompt=SYSTEM_PROMPT,
         checkpointer=checkpointer,
-        **harness(model, middleware=[gate, *registry.middleware()], full=full_harness),
+        **harness(middleware=[gate, *registry.middleware()], full=full_harness),
     )
     return gate.verified(agent)
 

@@ -49,7 +49,7 @@ class Shop:
             tools=self.tools if tools is None else tools,
             checkpointer=InMemorySaver(),
             **stock,
-            **harness(model, middleware=middleware, subagents=subagents),
+            **harness(middleware=middleware, subagents=subagents),
         )
         return self.gate.verified(agent)
 

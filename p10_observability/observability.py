@@ -68,7 +68,6 @@ def build_agent(
         model=models["main"],
         system_prompt=SYSTEM_PROMPT,
         **harness(
-            models["main"],
             middleware=[SaveRequest()],
             subagents=[investigator],
             show=["task"],

@@ -1,6 +1,6 @@
 """One callback on the graph sees every call, also those that pass no middleware.
 
-agent = observe(create_deep_agent(..., **harness(model, middleware=[SaveRequest()])))
+agent = observe(create_deep_agent(..., **harness(middleware=[SaveRequest()])))
 agent.invoke(question, {"metadata": {"request_id": "job-1"}})  # the id is optional
 """
 
@@ -32,7 +32,7 @@ MAX_TOKENS = 500_000
 def observe(agent: Agent, *, max_tokens: int = MAX_TOKENS) -> Agent:
     """Give each run a request id, a trace, a bill and a ceiling on input plus output tokens."""
     if "request" not in agent.channels:
-        raise ConfigError("An observed agent needs harness(model, middleware=[SaveRequest()]).")
+        raise ConfigError("An observed agent needs harness(middleware=[SaveRequest()]).")
     if max_tokens < 1:
         raise ConfigError(f"The token ceiling must be at least 1, not {max_tokens}.")
     provider()  # a bad OTEL_ setting fails now, not in mid-run

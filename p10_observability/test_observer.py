@@ -60,7 +60,7 @@ class Grader(AgentMiddleware):
 
 def build(*, prompt="Be brief.", tools=(lookup, confirm), saver=None, ceiling=500_000, **options):
     model = build_model()
-    parts = harness(model, middleware=[SaveRequest()], **options)
+    parts = harness(middleware=[SaveRequest()], **options)
     agent = create_deep_agent(model, tools, system_prompt=prompt, checkpointer=saver, **parts)
     return observe(agent, max_tokens=ceiling)
 

@@ -56,7 +56,7 @@ def build_agent(
         model=model,
         tools=[get_daily_sales],
         system_prompt=SYSTEM_PROMPT,
-        **harness(model, main_only=[revise], full=full_harness),
+        **harness(main_only=[revise], full=full_harness),
     )
 
 

@@ -151,7 +151,7 @@ def revising(**options):
         model=model,
         tools=[get_daily_sales],
         checkpointer=InMemorySaver(),
-        **harness(model, main_only=[Revise(grader(), sources=SOURCES)], **options),
+        **harness(main_only=[Revise(grader(), sources=SOURCES)], **options),
     ).with_config(configurable={"thread_id": "t"})
 
 

@@ -26,7 +26,7 @@ def build(tools=(get_weather,), interrupt_on=None, checkpointer=None, **options)
         tools,
         interrupt_on=interrupt_on,
         checkpointer=checkpointer,
-        **harness(model, **options),
+        **harness(**options),
     )
 
 

@@ -71,7 +71,9 @@ def test_shown_output_is_real(page, capsys, monkeypatch, request):
                 re.sub("[─━]+", "─", TIME.sub("TIME", real)),
                 doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE,
             )
-            may_update = request.config.getoption("update_pages") and "..." not in shown
+            if shown.startswith("...\n"):
+                real = "".join(["...\n", *real.splitlines(True)[1 - shown.count("\n") :]])
+            may_update = request.config.getoption("update_pages") and "..." not in shown[3:]
             assert same or may_update, f"$ {command}\n{real}"
             updated += f"$ {command}\n{shown if same else real}"
         if updated != block:

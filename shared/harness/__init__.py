@@ -1,4 +1,4 @@
-"""Safe defaults for a deep agent: `create_deep_agent(model=model, ..., **harness(model))`."""
+"""Safe defaults for a deep agent: `create_deep_agent(model=model, ..., **harness())`."""
 
 from shared.harness.assembly import Agent, harness
 from shared.harness.budget import MAX_MODEL_CALLS, BudgetExceeded, CallBudget

@@ -6,7 +6,6 @@ from typing import Any, TypedDict
 from deepagents import CompiledSubAgent, SubAgent
 from deepagents.backends import BackendProtocol, StateBackend
 from deepagents.middleware.subagents import GENERAL_PURPOSE_SUBAGENT
-from langchain_core.language_models import BaseChatModel
 from langgraph.graph.state import CompiledStateGraph
 
 from shared.harness.budget import MAX_MODEL_CALLS, CallBudget
@@ -25,7 +24,6 @@ class Harness(TypedDict):
 
 
 def harness(
-    model: BaseChatModel,
     *,
     middleware: Sequence[Middleware] = (),
     main_only: Sequence[Middleware] = (),

@@ -137,7 +137,7 @@ def test_the_agent_summarizes_and_retries(profile):
     ]
     with offline_endpoint(script, DEEPAGENT_PROVIDER_PROFILE=profile) as server:
         model = build_model()
-        state = create_deep_agent(model, **harness(model)).invoke({"messages": [*history, "Go."]})
+        state = create_deep_agent(model, **harness()).invoke({"messages": [*history, "Go."]})
     assert state["messages"][-1].content == "Done."
     assert "A summary." in str(server.requests[-1].messages)
     assert server.requests[-1].size < server.requests[0].size

@@ -224,7 +224,7 @@ def test_a_broken_call_is_not_run_and_the_model_tries_again(broken, stream_mode)
     retry = Step(call("save", text="whole"), when=lambda request: "not run" in request.result)
     with offline_endpoint([Step(broken), retry, Step("Done.", after="save")]) as server:
         model = build_model()
-        agent = create_deep_agent(model=model, tools=[save], **harness(model))
+        agent = create_deep_agent(model=model, tools=[save], **harness())
         list(agent.stream({"messages": "Save it."}, stream_mode=stream_mode))
     assert saved == ["whole"]
     assert [each["role"] for each in server.requests[-1].messages] == ["user", "assistant", "tool"]
@@ -244,7 +244,7 @@ def test_a_bad_summary_is_not_kept(name):
     with offline_endpoint([always(reply)], DEEPAGENT_MAX_INPUT_TOKENS="4000") as server:
         model = build_model()
         with pytest.raises(kind):
-            create_deep_agent(model=model, **harness(model)).invoke({"messages": [*history, "Go."]})
+            create_deep_agent(model=model, **harness()).invoke({"messages": [*history, "Go."]})
     assert not any(request.tools for request in server.requests)
 
 

@@ -85,9 +85,7 @@ def test_reasoning_survives_streaming_and_checkpoints(profile, expected, stream_
         for question in ("Weather?", "Thanks."):
             with SqliteSaver.from_conn_string("threads.db") as saver:
                 model = build_model()
-                agent = create_deep_agent(
-                    model, [get_weather], checkpointer=saver, **harness(model)
-                )
+                agent = create_deep_agent(model, [get_weather], checkpointer=saver, **harness())
                 config = {"configurable": {"thread_id": "t"}}
                 list(agent.stream({"messages": question}, config, stream_mode=stream_mode))
     for request in server.requests[1:]:
