@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from types import SimpleNamespace
 
 import pytest
 from deepagents import FilesystemPermission, create_deep_agent
@@ -12,13 +13,15 @@ from hypothesis import strategies as st
 from langchain_core.exceptions import ContextOverflowError, ModelError
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 from langchain_core.tools import tool
+from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
 
 from p07_context.window import SlidingWindow
 from shared.config import build_model
 from shared.errors import RunStopped
 from shared.harness import RequestEditor, compaction, harness, is_summary_request
-from shared.harness.offloading import as_file
+from shared.harness.history import History
+from shared.harness.offloading import as_file, offload
 from shared.harness.summarization import Window, summarize
 from shared.offline import ANY, Raw, Reply, Step, call, offline_endpoint
 from shared.tokens import count_request, count_text
@@ -36,10 +39,9 @@ def fetch(rows: int, separator: str = "\n") -> str:
     return separator.join(f"<{n}>{FILLER}" for n in range(rows))
 
 
-def agent_for(permissions=None, **options):
-    model = build_model()
+def agent_for(permissions=None, model=None, **options):
     return create_deep_agent(
-        model,
+        model or build_model(),
         [fetch],
         checkpointer=InMemorySaver(),
         permissions=permissions,
@@ -184,6 +186,40 @@ def test_a_failed_summary_leaves_the_history_as_it_was(fault):
     assert marks([request.messages for request in server.requests]) == set(range(100))
 
 
+def test_a_plain_model_has_its_refusals_and_cut_off_summaries_noticed():
+    refusal = Raw({"error": {"message": "The prompt exceeds the context window."}}, 400)
+    cut_off = Step(Reply("Half", finish_reason="length"), when=is_summary_request, times=ANY)
+    with endpoint([cut_off, Step(refusal)]) as server:
+        agent = agent_for(model=ChatOpenAI(model="m", base_url=server.url, api_key="no-key"))
+        with pytest.raises(ModelError, match="summary was cut off"):
+            say(agent, *history(4), "Go on.")
+    assert "compaction" not in agent.get_state(THREAD).values
+
+
+def test_a_piece_that_leaves_no_room_for_the_reply_is_made_smaller():
+    cut_off = Reply("Half", finish_reason="length")
+    crowded = Step(cut_off, when=lambda request: count_request(request.body) > 5000)
+    with endpoint([crowded, SUMMARY, ANSWER]) as server:
+        say(agent_for(), *history(60), "Go on.")
+    assert marks([request.messages for request in server.requests[1:]]) == set(range(60))
+
+
+def test_an_endpoint_that_counts_more_tokens_gets_a_summary_sooner():
+    reply = {"index": 0, "finish_reason": "stop", "message": {"content": "Done."}}
+    usage = {"prompt_tokens": 7000, "completion_tokens": 1, "total_tokens": 7001}
+    with endpoint([Step(Raw({"choices": [reply], "usage": usage})), SUMMARY, ANSWER]) as server:
+        agent = agent_for()
+        say(agent, *history(24), "Go on.")  # about 4,500 by the estimate
+        say(agent, "And on.")
+    assert list(map(is_summary_request, server.requests))[:2] == [False, True]
+
+
+def test_a_document_that_fits_is_read_though_a_question_follows_it():
+    with endpoint([SUMMARY, ANSWER]) as server:
+        say(agent_for(), fetch.func(330), "What does it say?")
+    assert marks([request.messages for request in server.requests]) == set(range(330))
+
+
 def test_the_summary_that_is_asked_for_fits_the_output_cap():
     with endpoint([SUMMARY, ANSWER], DEEPAGENT_MAX_OUTPUT_TOKENS="300") as server:
         say(agent_for(), *history(40), "Go on.")
@@ -256,6 +292,18 @@ def test_offloading_follows_the_window_and_shares_it(window, calls, moved):
         say(agent_for(), "Fetch.")
     assert not server.refused
     assert sum("[Moved to" in text for _, text in server.requests[1].results) == moved
+
+
+@pytest.mark.parametrize("room", [1000, 3000])
+def test_parallel_results_are_never_summarized_before_the_model_has_seen_their_start(room):
+    calls = AIMessage("", tool_calls=[{"name": "f", "args": {}, "id": str(n)} for n in range(4)])
+    for size in range(room // 200, room // 40):
+        results = [ToolMessage(f"<{n}>{FILLER * size}", tool_call_id=str(n)) for n in range(4)]
+        messages = [HumanMessage("Fetch."), calls, *results]
+        view = History(SimpleNamespace(state={"messages": messages}, messages=messages), None, {})
+        offload(view, room, room, "/f")
+        assert view.older(keep=0, newest=room * 3 // 4) == []
+        assert marks([message.text for message in view.messages]) == {0, 1, 2, 3}
 
 
 @given(st.lists(st.sampled_from(["word ", "库" * 170, "。", "\n", "x" * 301]), max_size=20))

@@ -87,8 +87,9 @@ def test_a_model_that_only_talks_fails(report):
 
 @pytest.mark.parametrize("flags", [["--thread", " "], ["--max-messages", "0"], ["--thread", "own"]])
 def test_bad_usage(report, flags):
-    with offline_endpoint([Step("Hello.")]):
-        report(CHAPTER, "Hi", "--thread", "own")
+    if "own" in flags:
+        with offline_endpoint([Step("Hello.")]):
+            report(CHAPTER, "Hi", *flags)
     assert report(CHAPTER, "--offline", *flags)["exit"] == 2
 
 

@@ -5,10 +5,12 @@ import string
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import BaseMessage
 
 TOKENS_PER_MESSAGE = 4
 TOKENS_PER_ATTACHMENT = 1000
+WINDOW_IF_UNKNOWN = 32_000
 
 # Hundredths of a token for each byte of UTF-8, fitted to Qwen's tokenizer. A character's first
 # byte tells its script, and its other bytes count nothing.
@@ -24,6 +26,10 @@ _WEIGHTS = {
     bytes(range(0xF0, 0xF8)): 120,  # emoji
 }
 _TABLE = bytes(sum(w for group, w in _WEIGHTS.items() if byte in group) for byte in range(256))
+
+
+def window_of(model: BaseChatModel) -> int:
+    return (model.profile or {}).get("max_input_tokens") or WINDOW_IF_UNKNOWN
 
 
 def count_text(text: str) -> int:

@@ -1,4 +1,8 @@
-"""The middleware that keeps every request inside the window, in place of the stock ones."""
+"""The middleware that keeps every request inside the window, in place of the stock ones.
+
+fitting.py decides what to do, history.py holds what the model will see, and offloading.py and
+summarization.py make that smaller.
+"""
 
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Annotated, Any, NotRequired, TypeVar

@@ -20,8 +20,10 @@ class Summary(TypedDict):
 
 @dataclass
 class Entry:
+    """One message: what is stored, and what is sent for it."""
+
     place: int  # in the stored history
-    key: str
+    key: str  # empty if middleware added the message for this call alone
     original: AnyMessage
     shown: AnyMessage
     tokens: int = 0
@@ -46,9 +48,9 @@ class History:
             for place, message in zip(stored_places(request), request.messages, strict=True)
         ]
         asked = (e for e in reversed(self.entries) if e.key and e.original.type == "human")
-        self.question = next(asked, None)
+        self.question = next(asked, None)  # the user's current request
         self.summary: Summary | None = None
-        self._covered = NOT_STORED
+        self._covered = NOT_STORED  # the place of the last message that the summary covers
         if summary and summary["through"] in self._keys:
             self.replace_older(summary)
         for entry in self.entries:
@@ -74,11 +76,18 @@ class History:
         return summary + sum(entry.tokens for entry in self.entries)
 
     @property
+    def question_tokens(self) -> int:
+        return self.question.tokens if self.question else 0
+
+    @property
     def notes(self) -> dict[str, str]:
         return {e.key: e.shown.text for e in self.entries if e.key and e.shown is not e.original}
 
     def older(self, keep: int, newest: int) -> list[Entry]:
-        """What lies before the last `keep` tokens. The newest step may take `newest` tokens."""
+        """What to summarize: all that lies before the last `keep` tokens.
+
+        The newest step, a message or a call with its results, stays if it fits in `newest` tokens.
+        """
         cut, tokens, limit = len(self.entries), 0, max(keep, newest)
         for n, entry in reversed(list(enumerate(self.entries))):
             tokens += 0 if self._is_pinned(entry) else entry.tokens

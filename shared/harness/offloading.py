@@ -26,14 +26,7 @@ def offload(history: History, room: int, window: int, folder: str) -> dict[str, 
     files = {}
     for entry, allowance in _too_bulky(history, room, window):
         path, text = as_file(folder, entry.original.text)
-        lines = text.split("\n")
-        sizes = [count_text(line) + 1 for line in lines]
-        preview = min(allowance // 2, LONGEST_PREVIEW)
-        shown = sum(total <= preview for total in accumulate(sizes))
-        page = max(1, (largest_result(room) - 50) // max(sizes))
-        paging = f" ({len(lines)} lines). read_file offset={shown} limit={page}"
-        note = f"[Moved to {path}{paging if allowance else ' for read_file'}]"
-        entry.show("\n".join([*lines[:shown], note]))
+        entry.show(_note(path, text, allowance, room))
         files[path] = text
     return files
 
@@ -44,24 +37,41 @@ def as_file(folder: str, text: str) -> tuple[str, str]:
     return f"{folder}/{name}.txt", _LINE.sub(lambda line: "\n".join(_FOLD.findall(line[0])), text)
 
 
+def _note(path: str, text: str, allowance: int, room: int) -> str:
+    """The start of the text, and how to read on in pages that will not be moved in their turn."""
+    if not allowance:
+        return f"[Moved to {path} for read_file]"
+    lines = text.split("\n")
+    sizes = [count_text(line) + 1 for line in lines]
+    preview = min(allowance // 2, LONGEST_PREVIEW)
+    whole = sum(total <= preview for total in accumulate(sizes))
+    start = "\n".join(lines[:whole]) if whole else f"{lines[0][:preview]}…"
+    page = max(1, (largest_result(room) - LONGEST_NOTE) // max(sizes))
+    return f"{start}\n[Moved to {path} ({len(lines)} lines). read_file offset={whole} limit={page}]"
+
+
 def _too_bulky(history: History, room: int, window: int) -> Iterator[tuple[Entry, int]]:
+    """Entries to move, each with the tokens it may keep. A rule sees what earlier rules left."""
     entries, largest = [entry for entry in history.entries if entry.key], largest_result(room)
 
+    # Old results, once there is a batch of them.
     stale = [entry for entry in _read_earlier(entries) if _exceeds(entry, 0)]
     if sum(entry.tokens for entry in stale) > BATCH:
         yield from ((entry, 0) for entry in stale)
 
+    # Any result that is large by itself.
     yield from ((e, largest) for e in entries if e.original.type == "tool" and _exceeds(e, largest))
 
+    # Parallel results that are large together. Summarized unseen, they would be asked for again.
     newest = list(takewhile(lambda entry: entry.original.type == "tool", reversed(entries)))
     if sum(entry.tokens for entry in newest) > room * 2 // 3:
-        share = room * 2 // 3 // len(newest)
+        share = max(room * 2 // 3 // len(newest) - LONGEST_NOTE, 0)
         yield from ((entry, share) for entry in newest if _exceeds(entry, share))
 
     # A request that was refused for its size stays in the thread. It must not block the next one.
     for entry, following in pairwise(entries):
         unanswered = entry.original.type == following.original.type == "human"
-        if unanswered and _exceeds(entry, window * 3 // 4):
+        if unanswered and _exceeds(entry, window):
             yield entry, largest
 
 

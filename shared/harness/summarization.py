@@ -10,6 +10,7 @@ from typing import Any
 from langchain_core.exceptions import ContextOverflowError, ModelError
 from langchain_core.messages import AnyMessage, HumanMessage, SystemMessage
 
+from shared.endpoint import BadReplyError
 from shared.tokens import count_text
 
 SMALLEST_WINDOW = 1_000
@@ -59,25 +60,24 @@ async def summarize(
     ask: Callable[[list[AnyMessage]], Awaitable[str]],
 ) -> str:
     """Each request holds the summary so far and the next texts. A refusal makes pieces smaller."""
-    unread = deque(texts)
+    unread, room = deque(texts), window.piece
     while True:
-        room = window.piece
         piece = _take(unread, room)
         text = "\n".join(piece)
-        most = min(words, window.tokens // 16)
-        # Without the question, a small model tends to copy the messages out.
-        order = f"What is the conversation above about? Summarize it in at most {most} words."
         try:
-            summary = await ask(
-                [
-                    SystemMessage(INSTRUCTIONS),
-                    HumanMessage(f"<messages>\n{text}\n</messages>\n{order}"),
-                ]
-            )
+            summary = await ask(_prompt(text, min(words, window.tokens // 16)))
         except ContextOverflowError:
             if window.tokens <= SMALLEST_WINDOW:
                 raise
             window.refused(count_text(INSTRUCTIONS + text))
+            room = window.piece
+            unread.extendleft(reversed(piece))
+            continue
+        except BadReplyError:
+            # A piece that the endpoint only just accepts leaves no room for the reply. One retry.
+            if room < window.piece or count_text(text) < room // 2:
+                raise
+            room = room * 2 // 3
             unread.extendleft(reversed(piece))
             continue
         if not summary or (unread and count_text(summary) > room * 2 // 3):
@@ -88,6 +88,12 @@ async def summarize(
         if not unread:
             return summary
         unread.appendleft(f"Earlier summary: {summary}")
+
+
+def _prompt(text: str, words: int) -> list[AnyMessage]:
+    # Without the question, a small model tends to copy the messages out.
+    order = f"What is the conversation above about? Summarize it in at most {words} words."
+    return [SystemMessage(INSTRUCTIONS), HumanMessage(f"<messages>\n{text}\n</messages>\n{order}")]
 
 
 def _take(unread: deque[str], room: int) -> list[str]:
