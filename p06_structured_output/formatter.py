@@ -19,7 +19,7 @@ from openai import UnprocessableEntityError
 from pydantic import BaseModel, ValidationError
 from pydantic.json_schema import GenerateJsonSchema
 
-from shared.endpoint import EndpointModel
+from shared.endpoint import BadReplyError, EndpointModel
 from shared.errors import ConfigError
 from shared.redaction import redact
 
@@ -27,6 +27,7 @@ T = TypeVar("T", bound=BaseModel)
 MAX_RETRIES = 2
 ERRORS_SHOWN = 10
 _FENCE = re.compile(r"^```[^\n]*\n(.*?)^```", re.DOTALL | re.MULTILINE)
+_THOUGHT = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
 
 
 class FormatError(ModelError):
@@ -105,9 +106,12 @@ class _Attempts(Generic[T]):
         )
 
     def refused(self, error: Exception) -> None:
-        if len(self._methods) == 1 or not _may_be_the_method(error):
+        if isinstance(error, BadReplyError) and self._retries < MAX_RETRIES:
+            self._retries += 1  # JSON mode now and then gives an empty or endless reply
+        elif len(self._methods) > 1 and _may_be_the_method(error):
+            self._methods = self._methods[1:]
+        else:
             raise error
-        self._methods = self._methods[1:]
 
     def read(self, reply: AIMessage) -> T | None:
         """The object, or None after adding the validation errors for another try."""
@@ -133,6 +137,7 @@ class _Attempts(Generic[T]):
 
 def json_in(text: str) -> str:
     """The object in a reply, without the code fence or the words around it."""
+    text = _THOUGHT.sub("", text)
     fenced = _FENCE.findall(text)
     body: str = fenced[0] if len(fenced) == 1 and "{" in fenced[0] else text
     return body[body.find("{") : body.rfind("}") + 1]

@@ -31,6 +31,7 @@ from p06_structured_output.structured_output import (
     get_order,
 )
 from shared.config import build_model
+from shared.endpoint import BadReplyError
 from shared.errors import ConfigError
 from shared.harness import BudgetExceeded, CallBudget
 from shared.offline import ANY, Raw, Step, call, offline_endpoint
@@ -116,6 +117,15 @@ def test_two_retries_carry_the_errors_and_then_it_fails(invoke):
     assert "items: Input should be greater than or equal to 1" in server.requests[2].user
 
 
+def test_an_empty_reply_is_one_of_the_three_tries():
+    script = [Step(""), Step(VALID), Step("", times=3)]
+    with offline_endpoint(script):
+        formatter = Formatter(build_model(), Delivery)
+        assert formatter.invoke("Shipped.") == DELIVERY
+        with pytest.raises(BadReplyError, match="empty"):
+            formatter.invoke("Shipped.")
+
+
 @given(
     st.dictionaries(st.text(), st.text() | st.sampled_from(["```", "}\n```\n{"])),
     st.sampled_from([None, 2]),
@@ -125,6 +135,7 @@ def test_two_retries_carry_the_errors_and_then_it_fails(invoke):
             "```json\n%s\n```",
             "```%s```",
             "好的：%s。",
+            "<think>Maybe {}?</think>%s",
             "For {id}:\r\n```\r\n%s\r\n```\r\n{ok}",
         ]
     ),
