@@ -54,7 +54,7 @@ class Slots:
 
 class FanOut:
     def __init__(self, subagents: Mapping[str, Agent], cap: int, timeout: float) -> None:
-        self._cap, self._timeout = cap, timeout
+        self._cap, self._timeout = cap, min(timeout, threading.TIMEOUT_MAX)
         self._subagents = {
             name: agent.with_config(run_name=name, metadata={"lc_agent_name": name})
             for name, agent in subagents.items()

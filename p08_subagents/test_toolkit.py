@@ -2,7 +2,7 @@ import asyncio
 import json
 import signal
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 import pytest
@@ -10,6 +10,8 @@ from deepagents import create_deep_agent
 from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langchain.tools import ToolRuntime
 from langchain_core.callbacks import UsageMetadataCallbackHandler
+from langchain_core.messages import AIMessage
+from langchain_core.runnables import RunnableLambda
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
@@ -126,7 +128,8 @@ def test_one_task(invoke, name, status):
 
 def test_the_tools_work_outside_an_agent(invoke):
     with offline_endpoint([Step("Done.", times=2)]):
-        one, many = create_subagent_tools({"worker": create_agent(build_model(), [])})
+        worker = create_agent(build_model(), [])
+        one, many = create_subagent_tools({"worker": worker}, timeout=float("inf"))
         task = {"subagent_type": "worker", "query": "a"}
         assert invoke(one, task) == "Done."
         assert json.loads(invoke(many, {"tasks": [task]}))[0]["result"] == "Done."
@@ -200,15 +203,21 @@ def recording(done):
 
 def test_a_task_that_times_out_goes_no_further(invoke):
     done, release = [], threading.Event()
-    with offline_endpoint(script(batch(["slow", "a"]), held("slow", lambda: None, release))):
+    tasks = [{"subagent_type": name, "query": name} for name in ("slow", "echo")]
+    waiting = replace(held("slow", lambda: None, release), times=ANY)
+    with offline_endpoint(script(call("delegate_tasks_parallel", tasks=tasks), waiting)):
+        model = build_model()
+        worker = create_agent(model, [tool("work", description="Work.")(recording(done))])
+        instant = RunnableLambda(lambda _: {"messages": [AIMessage("a")]})
+        tools = create_subagent_tools({"slow": worker, "echo": instant}, timeout=0.5)
         before = set(threading.enumerate())
-        slow, quick = outcomes(invoke(team(recording(done), limits={"timeout": 2}), GO))
+        slow, quick = outcomes(invoke(create_agent(model, tools), GO))
         release.set()
         for thread in set(threading.enumerate()) - before:
             if thread.name.endswith("(run)"):  # the abandoned subagent
                 thread.join(PATIENCE)
-    assert slow.startswith("Timed out after 2 s")
-    assert (quick, done) == ("a", ["a"])
+    assert slow.startswith("Timed out after 0.5 s")
+    assert (quick, done) == ("a", [])
 
 
 def test_cancelling_the_parent_cancels_the_children():
