@@ -68,9 +68,10 @@ def scenario(run: Run) -> dict[str, Any]:
     for decision in decisions:
         run.terminal.say(f"log: {review.describe(decision)}", "yellow")
     run.details |= {"pending": waiting, "decisions": decisions, "outbox": outbox(thread_id)}
-    run.checked &= new and not waiting
-    paused = waiting and review.how_to_decide(run.args, thread_id, waiting)
-    return {**state, **run.details, "answer": paused}
+    if waiting or not new:  # only a whole run of the scenario can be checked
+        run.checked = False
+    answer = review.how_to_decide(run.args, thread_id, waiting) if waiting else None
+    return {**state, **run.details, "answer": answer}
 
 
 def next_decision(run: Run, waiting: list[Action], logged: dict[str, Decision]) -> Decision | None:

@@ -6,7 +6,7 @@ from typing import Any, TypedDict
 
 from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import ToolException
-from langgraph.types import Command
+from langgraph.types import Command, StateSnapshot
 
 from p03_tools.registry import Registry
 from shared.errors import ConfigError
@@ -29,11 +29,12 @@ class Decision(TypedDict):
 
 def pending(agent: Agent, config: RunnableConfig) -> list[Action]:
     """What the thread is waiting for, in its subagents too."""
-    return [
-        {"id": each.id, "tool": each.value["name"], "args": each.value["args"]}
-        for each in agent.get_state(config).interrupts
-        if isinstance(each.value, dict) and each.value.get("type") == "tool_approval"
-    ]
+    return _actions(agent.get_state(config))
+
+
+async def apending(agent: Agent, config: RunnableConfig) -> list[Action]:
+    """Inside an event loop, async checkpointers refuse `get_state`."""
+    return _actions(await agent.aget_state(config))
 
 
 def approve(action: Action, *, by: str) -> Decision:
@@ -61,6 +62,14 @@ def edit(action: Action, changes: Mapping[str, Any], registry: Registry, *, by: 
 def resume(decision: Decision) -> Command[Any]:
     """The input for `invoke` that answers this one interrupt. Sent again, it answers nothing."""
     return Command(resume={decision["action"]["id"]: decision["answer"]})
+
+
+def _actions(state: StateSnapshot) -> list[Action]:
+    return [
+        {"id": each.id, "tool": each.value["name"], "args": each.value["args"]}
+        for each in state.interrupts
+        if isinstance(each.value, dict) and each.value.get("type") == "tool_approval"
+    ]
 
 
 def _decision(action: Action, answer: dict[str, Any], by: str) -> Decision:

@@ -91,12 +91,13 @@ def from_terminal(run: Run, action: Action, registry: Registry) -> Decision | No
 
 def how_to_decide(args: Namespace, thread_id: str, waiting: list[Action]) -> str:
     command = f"python -m p09_approvals{' --offline' * args.offline} --thread {thread_id}"
+    first = waiting[0]["id"][:SHORT_ID]
     return "\n".join(
         [
             "Paused. These actions have not been run:",
             *(f"  {action['id'][:SHORT_ID]} {exactly(action)}" for action in waiting),
             "Decide each one from this folder, now or later:",
-            f"  {command} --approve {(first := waiting[0]['id'][:SHORT_ID])}",
+            f"  {command} --approve {first}",
             f"""  {command} --edit {first} --args '{{"NAME": "VALUE"}}'""",
             f"  {command} --reject {first} --reason WHY",
         ]

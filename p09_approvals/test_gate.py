@@ -10,13 +10,14 @@ from langchain.agents.middleware import ToolRetryMiddleware
 from langchain_core.runnables import RunnableLambda
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.types import Command
 from pydantic import Field, ValidationError
 
 from p03_tools.registry import Registry
 from p08_subagents import create_agent as create_worker
 from p08_subagents import create_subagent_tools
-from p09_approvals.decisions import approve, edit, pending, reject, resume
+from p09_approvals.decisions import apending, approve, edit, pending, reject, resume
 from p09_approvals.gate import ApprovalGate
 from p09_approvals.tripwire import GateSkipped
 from shared.config import build_model
@@ -121,6 +122,21 @@ def test_each_route_waits_and_then_acts_once(route, asynchronous):
         for _ in range(2):
             state = send(agent, resume(approve(action, by="test")), asynchronous)
     assert (shop.paid, state["messages"][-1].text) == ([5], "Done.")
+
+
+def test_the_cycle_in_one_event_loop_streamed():
+    async def cycle(agent):
+        async with AsyncSqliteSaver.from_conn_string(":memory:") as agent.checkpointer:
+            await agent.ainvoke(GO, THREAD)
+            [action] = await apending(agent, THREAD)
+            assert shop.paid == []
+            async for _ in agent.astream(resume(approve(action, by="test")), THREAD):
+                pass
+
+    shop = Shop()
+    with endpoint(call("pay", amount=5)):
+        asyncio.run(cycle(shop.agent()))
+    assert shop.paid == [5]
 
 
 PARALLEL = {
