@@ -20,7 +20,7 @@ from p10_observability.request import HEADER, SaveRequest, request_headers
 from p10_observability.script import SCRIPT
 from p10_observability.show import bill_in, read_trace
 from p10_observability.statement import print_bill, statement
-from p10_observability.tracing import trace_file
+from p10_observability.tracing import trace_file, tracing_is_on
 from shared.config import build_model
 from shared.harness import Agent, harness
 from shared.runner import Chapter, Evidence, Run, run_chapter
@@ -49,7 +49,7 @@ def slow_requests(service: str) -> tuple[str, str]:
     """Last night's requests to a service, slowest first, with what each one waited on."""
     response = log_service().get("/", params={"service": service}, headers=request_headers())
     if response.is_error:
-        raise ToolException(f"{service} is not a service.")
+        raise ToolException(f"{service} is not a service. Choose from {', '.join(sorted(CHAIN))}.")
     return bounded(COLUMNS, response.json(), top_by="ms"), response.headers[HEADER]
 
 
@@ -81,7 +81,8 @@ def scenario(run: Run) -> dict[str, Any]:
     prices = read_prices(run.args.prices) if run.args.prices else {}
     agent = build_agent(full_harness=run.args.full_harness, max_tokens=run.args.max_tokens)
     run.details["request_id"] = request_id = uuid.uuid4().hex
-    run.terminal.say(f"trace: python -m p10_observability.show {request_id}", "dim")
+    if tracing_is_on():
+        run.terminal.say(f"trace: python -m p10_observability.show {request_id}", "dim")
     state = agent.invoke(run.question, {**run.config, "metadata": {"request_id": request_id}})
     run.details["bill"] = statement(bill_of(state), prices)
     print_bill(run.terminal, bill_of(state), prices)
@@ -93,15 +94,16 @@ def check(evidence: Evidence) -> list[str]:
     echoed = {each.artifact for each in evidence.tool_results if each.artifact is not None}
     trace = trace_file(request_id)
     traced = bill_in(read_trace(trace)) if trace.exists() else []
+    in_trace = all(line in traced for line in bill)
     required = {
         "No lookup reached the cause.": CAUSE in "".join(evidence.results("slow_requests")),
         "The answer lacks part of the path.": all(
-            name in evidence.final_answer for name in (*CHAIN, CAUSE.partition(":")[2])
+            name in evidence.final_answer.lower() for name in (*CHAIN, CAUSE.partition(":")[2])
         ),
         "The log service did not get the request id.": echoed == {request_id},
         "The fast model did no work.": any(line["role"] == "fast" for line in bill),
         "The bill misses calls.": sum(n["counts"]["calls"] for n in bill) == evidence.model_calls,
-        "The trace does not match the bill.": all(line in traced for line in bill),
+        "The trace does not match the bill.": in_trace or not tracing_is_on(),
     }
     return [complaint for complaint, found in required.items() if not found]
 

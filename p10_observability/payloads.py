@@ -13,12 +13,18 @@ MAX_CHARACTERS = 2000
 LAST_MESSAGES = 10
 _LONGEST_SECRET = 4000
 # `redact` knows registered secrets. These are the ones that a name or a prefix gives away.
-_NAMED = re.compile(
-    r"""((?:password|passwd|secret|token|(?:api|access|secret|private)[_-]?key|authorization"""
-    r"""|cookie|密码|密钥)\\*["']?[ \t]*[:=：][ \t]*)"""
-    r"""(?:"(?:[^"\\]|\\.)*"?|'[^']*'?|\\+"[^"]*"?|(?:Basic |Bearer )?[^\s,;&"]+)"""
-    r"""|\bsk-[\w-]{16,}""",
-    re.IGNORECASE | re.ASCII,
+_IS = r"""\\*["']?[ \t]*[:=：][ \t]*"""
+_CREDENTIAL = re.compile(
+    rf"""
+    (?P<header>(?:authorization|cookie){_IS}) [^\s"'\\\[][^\r\n"]*  # to the end of the line
+    | (?P<name>(?:password|passwd|pwd|secret|token|(?:api|access|secret|private)[_-]?key
+                |authorization|cookie|密码|密钥|口令|令牌){_IS})
+      (?: "(?:[^"\\]|\\.)*"? | '[^']*'? | \\+"[^"]*"?  # quoted, also inside JSON
+        | \[[^\]]*\]? | (?:Basic[ ]|Bearer[ ])?[^\s,;&"，；。]+ )
+    | \bsk-[\w-]{{16,}}
+    | -----BEGIN[A-Z ]+PRIVATE[ ]KEY-----[^-]*
+    """,
+    re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 
 
@@ -26,7 +32,7 @@ def clip(value: object) -> str:
     """Redact first: a cut through a secret would leave a half that nothing recognises."""
     text = value if isinstance(value, str) else _json(value)
     read = MAX_CHARACTERS + 2 * _LONGEST_SECRET
-    safe = _NAMED.sub(lambda match: (match[1] or "") + MASK, redact(text[:read]))
+    safe = _CREDENTIAL.sub(rf"\g<header>\g<name>{MASK}", redact(text[:read]))
     keep = MAX_CHARACTERS
     if len(text) > read:  # masks shorten the text, and could pull its unchecked end into view
         keep = min(keep, max(0, len(safe) - _LONGEST_SECRET))

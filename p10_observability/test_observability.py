@@ -20,6 +20,7 @@ from p10_observability.statement import statement
 from p10_observability.tracing import TRACES, trace_file
 from shared.errors import ConfigError
 from shared.offline import Step, offline_endpoint
+from shared.tokens import count_request
 
 PRICES = "[scripted-primary]\ninput = 2\noutput = 8\n[scripted-fast]\ninput = 0.1\noutput = 0.4\n"
 
@@ -56,12 +57,15 @@ def test_the_scenario_and_what_the_harness_saves(report):
     assert ours["usage"]["input_tokens"] * 3 <= full["usage"]["input_tokens"]
 
 
-def test_each_tier_does_its_own_work():
+def test_each_tier_does_its_own_work_on_a_third_of_stocks_tokens():
     with offline_endpoint(SCRIPT) as server:
         state = asyncio.run(build_agent().ainvoke({"messages": QUESTION}))
     models = [request.body["model"].removeprefix("scripted-") for request in server.requests]
     assert models == ["primary", *["fast"] * 7, "primary"]
     assert [line["role"] for line in bill_of(state)] == ["primary", "fast"]
+    assert " > ".join((*CHAIN, CAUSE)) in state["messages"][-1].text
+    sent = sum(count_request(request.body) for request in server.requests)
+    assert sent <= input_tokens(()).total() / 3
 
 
 def test_the_check_fails_when_the_model_only_talks(report):
@@ -81,10 +85,6 @@ def test_the_ceiling_ends_the_command_and_leaves_a_trace(report, capsys):
     assert show.main([result["request_id"]]) == 0
     assert "task: TokenCeilingReached" in capsys.readouterr().out
     assert report(CHAPTER, "--offline", "--max-tokens", "0")["exit"] == 2
-
-
-def test_the_agent_does_the_job_on_a_third_of_stocks_tokens():
-    assert input_tokens(None).total() <= input_tokens(()).total() / 3
 
 
 def test_show_gives_the_same_bill_as_the_run(report, capsys):
@@ -136,7 +136,10 @@ def test_money_is_exact_and_never_guessed():
     ]
 
 
-@given(st.sets(st.from_regex(r"[a-c]{1,2}(\.[0-2]-[a-b]){0,2}", fullmatch=True), min_size=1))
+PIECES = st.lists(st.sampled_from(["a", "qwen3", "7-plus"]), min_size=1, max_size=3)
+
+
+@given(st.sets(PIECES.map(".".join), min_size=1))
 def test_model_names_may_have_unquoted_dots(names):
     text = "".join(f"[{name}]\ninput = 0.1\noutput = {len(name)}\n" for name in sorted(names))
     expected = {name: Price(input="0.1", output=len(name)) for name in names}

@@ -18,9 +18,11 @@ from langgraph.types import Command, interrupt
 from langsmith import Client, tracing_context
 
 from p10_observability.bill import PARTS, add, bill_of, charge, total_tokens
+from p10_observability.observability import CHAPTER
 from p10_observability.observer import observe
 from p10_observability.payloads import MAX_CHARACTERS, clip
 from p10_observability.request import SaveRequest, TokenCeilingReached, legs, request_headers
+from p10_observability.script import SCRIPT
 from p10_observability.tracing import TRACES, provider, trace_file
 from shared.config import build_model
 from shared.endpoint import outgoing_headers
@@ -345,6 +347,21 @@ def test_a_cut_never_leaves_part_of_a_secret(padding, copies):
     assert "Q" not in clipped and len(clipped) < MAX_CHARACTERS + 50
 
 
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("Authorization: Token QQ\nHost: a", "\nHost: a"),
+        ("Cookie: a=QQ; sid=QQ\nHost: a", "\nHost: a"),
+        ('{"cookie": "a=QQ; b=QQ", "token": ["QQ", "QQ"], "db_pwd": "QQ", "n": 1}', '"n": 1'),
+        (json.dumps('{"authorization": "Token QQ", "n": 1}'), "1}"),
+        ("-----BEGIN RSA PRIVATE KEY-----\nQQ\nQQ\n-----END RSA PRIVATE KEY----- ok", " ok"),
+        ("口令：QQ，请查询订单", "请查询订单"),
+    ],
+)
+def test_the_whole_of_a_credential_is_masked(text, kept):
+    assert "QQ" not in clip(text) and kept in clip(text)
+
+
 def test_a_trace_that_cannot_be_written_does_not_stop_the_run(caplog):
     TRACES.parent.write_text("a file where the folder should be")
     with offline_endpoint([Step("Done.")]):
@@ -352,10 +369,11 @@ def test_a_trace_that_cannot_be_written_does_not_stop_the_run(caplog):
     assert caplog.text.count("without a trace") == 1
 
 
-def test_tracing_can_be_turned_off_without_losing_the_id_or_the_bill():
-    with offline_endpoint([Step("Done.")], OTEL_SDK_DISABLED="true") as server:
-        state = build().invoke(ASK, NAMED)
-    assert ids_sent(server) == {"job:1"} and billed_input(state) == sent_input(server)
+def test_tracing_can_be_turned_off_without_losing_the_id_or_the_bill(report):
+    with offline_endpoint(SCRIPT, OTEL_SDK_DISABLED="true") as server:
+        result = report(CHAPTER)
+    assert (result["status"], ids_sent(server)) == ("passed", {result["request_id"]})
+    assert result["bill"]["total"]["counts"]["input"] == sent_input(server)
     assert not TRACES.exists()
 
 

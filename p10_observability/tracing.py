@@ -16,6 +16,7 @@ from opentelemetry.sdk.trace.export import (
     SpanExporter,
     SpanExportResult,
 )
+from opentelemetry.trace import NoOpTracer
 
 from shared.config import VARIABLES
 from shared.environment import read_environment
@@ -38,6 +39,11 @@ def provider() -> TracerProvider:
         return _new_provider()
     except ValueError as error:
         raise ConfigError(f"An OTEL_ variable is not usable: {error}") from None
+
+
+def tracing_is_on() -> bool:
+    """False under OTEL_SDK_DISABLED=true."""
+    return not isinstance(provider().get_tracer(__name__), NoOpTracer)
 
 
 def _new_provider() -> TracerProvider:
