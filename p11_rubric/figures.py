@@ -17,7 +17,7 @@ _DAY, _YEAR = r"(?P<d>\d\d?)(?:st|nd|rd|th)?\b(?![.,]\d|%)", r"(?:,? (?P<y>\d{4}
 _DATES = [
     re.compile(pattern, re.ASCII)
     for pattern in (
-        r"(?<!\d)(?P<y>\d{4})[-/](?P<m>\d\d?)[-/](?P<d>\d\d?)(?!\d)(?:T[\d:.+Z-]+)?",
+        r"(?<!\d)(?P<y>\d{4})[-/.](?P<m>\d\d?)[-/.](?P<d>\d\d?)(?!\d)(?:T[\d:.+Z-]+)?",
         r"(?<!\d)(?:(?P<y>\d{4}) ?年 ?)?(?P<m>\d\d?) ?月 ?(?P<d>\d\d?) ?[日号]",
         rf"\b(?P<m>{_MONTH})\.? {_DAY}{_YEAR}",
         rf"(?<![\w.,]){_DAY} (?P<m>{_MONTH}){_YEAR}",
@@ -26,24 +26,35 @@ _DATES = [
 _SCALES = {"k": 3, "thousand": 3, "千": 3, "万": 4, "m": 6, "million": 6, "百万": 6, "千万": 7}
 _SCALES |= {"亿": 8, "b": 9, "bn": 9, "billion": 9, "万亿": 12}
 _CURRENCY = r"(?:[$¥￥€£]|USD|CNY|RMB|EUR)[ ]?"
-_FALL = r"down|fell|fall(?:en)?|drop(?:ped)?|declined?|decreased?|shrank|slipped"
-_FALL_ZH = "下降|下跌|下滑|减少|降低|负增长|[降跌]幅为?"
+_FALL = (
+    r"down|fell|fall(?:s|en|ing)?|drop(?:s|ped|ping)?|dip(?:s|ped)?|de(?:clin|creas)(?:e[ds]?|ing)"
+    r"|shr[aiu]nk(?:ing)?|slipped|contract(?:ed|ion)|minus|negative(?:[ ]growth)?"
+)
+_FALL_ZH = "下[降跌滑]|减少|降低|回落|萎缩|负增长|[降跌]幅|[降跌负↓▼]"
+_ABOUT = r"\b(?:about|around|roughly|approximately|nearly)[ ]|(?<![合签预最])(?:约为?|[近~≈])[ ]?"
 _NUMBER = re.compile(
     rf"""
-    ^[ #*]*\d\d?[.)、](?!\d)                    # a list marker is no figure,
+    ^(?:[ #*>]|-[ ])*[(（]?\d\d?[.)）、](?!\d)        # a list marker is no figure,
+    | [:;：；。][ ]?[(（]\d[)）]                       # also within a line,
     | \b(?!{_CURRENCY})[a-z]+[-_]?\d\w*+(?![.,]\d|%)  # nor is a name such as Q3 or A-1001
-    | (?P<fall>\b(?:{_FALL})(?:[ ]by|[ ]of)?[ *]+|(?:{_FALL_ZH})了?[ *]*)?
-      (?P<written>
-        (?P<minus>(?<![\w%])-)?(?:{_CURRENCY})?(?P<inner_minus>(?<![\w%])-)?
-        # After a comma or a bracket, commas part the items of a list or a CSV row.
-        (?P<digits>(?:(?<![,\[])\d{{1,3}}(?:,\d{{3}})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+)
-        (?:[ ]?(?P<scale>{"|".join(sorted(_SCALES, key=len, reverse=True))})(?![a-z]))?%?
-      )
-      (?P<fall_after>[ *]+(?:drop|decline|decrease|fall)\b)?
+    | (?P<fall>\b(?:{_FALL})(?:[ ]by|[ ]of)?[ *]+|(?:{_FALL_ZH})[了为达大： *]*)?
+      (?P<about>(?:{_ABOUT})\**)?
+      (?P<minus>(?<![\w%])-)?(?:{_CURRENCY})?(?P<inner_minus>(?<![\w%])-)?
+      # After a comma or a bracket, commas part the items of a list or a CSV row.
+      (?P<digits>(?:(?<![,\[])\d{{1,3}}(?:,\d{{3}})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+)
+      (?:[ ]?(?P<scale>{"|".join(sorted(_SCALES, key=len, reverse=True))})(?![a-z]))?[%月]?
+      (?P<fall_after>
+        [ *]+(?:drop|dip|decline|decrease|fall|contraction|lower)\b(?![ ]short)
+        | [ *]*的(?:下[降跌滑]|负增长|[降跌]幅)
+      )?
     """,
     re.VERBOSE | re.ASCII | re.IGNORECASE | re.MULTILINE,
 )
-_PLAIN = str.maketrans("０１２３４５６７８９．％−－–", "0123456789.%---")
+# What stands inside one number: 12万8450, 1亿2000万, １２８，４５０, or a thin space.
+_INSIDE = re.compile(
+    r"(?<=\d)(?:万(?=\d{4}(?![\d年]))|亿(?=\d{4}万)|，(?=[０-９]{3})|[\u2009\u202f](?=\d{3}))"
+)
+_PLAIN = str.maketrans("０１２３４５６７８９．％−－–\u2011\u00a0\u202f", "0123456789.%----  ")
 
 Date = tuple[int | None, int, int]
 
@@ -76,8 +87,11 @@ def unsupported_figures(text: str, sources: Iterable[str]) -> list[str]:
         years = [Decimal(year) for year, _, _ in true_dates.values() if year]
         values = sorted([*years, *(number.value for number in true_numbers)])
         days = {(y, m, d) for year, m, d in true_dates.values() for y in (year, None)}
+        months = {f"{month}月" for _, month, _ in days}
 
         def is_supported(number: _Number) -> bool:
+            if number.written in months:
+                return True
             index = bisect_left(values, number.value - number.slack)
             return index < len(values) and values[index] <= number.value + number.slack
 
@@ -96,7 +110,7 @@ def _read(text: str) -> tuple[dict[str, Date], list[_Number]]:
         dates[match[0]] = (int(match["y"]) if match["y"] else None, number, int(match["d"]))
         return "|"
 
-    text = text.translate(_PLAIN)
+    text = _INSIDE.sub("", text).translate(_PLAIN)
     for pattern in _DATES:
         text = pattern.sub(take_date, text)
     return dates, list(_numbers(text))
@@ -111,6 +125,8 @@ def _numbers(text: str) -> Iterator[_Number]:
         negative = any(match.group("minus", "inner_minus", "fall", "fall_after"))
         value = Decimal(digits).scaleb(scale)
         decimals = len(digits.partition(".")[2])
+        if match["about"] and not decimals:  # "about 128,000" is rounded to thousands
+            decimals = -min(len(digits) - len(digits.rstrip("0")), max(0, len(digits) - 2))
         # One digit must be exact: growth of 1.6% does not meet a target by becoming "2%".
         slack = Decimal("0.5" if len(digits) > 1 else 0).scaleb(scale - decimals)
         yield _Number(match[0].replace("*", "").strip(), -value if negative else value, slack)

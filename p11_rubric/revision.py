@@ -1,15 +1,17 @@
 """Grade the agent's answer, and send it back a bounded number of times."""
 
-from collections.abc import Collection
+from collections.abc import Awaitable, Callable, Collection
+from dataclasses import replace
 from typing import Any, NotRequired
 
-from langchain.agents.middleware import AgentMiddleware, AgentState, hook_config
+from langchain.agents.middleware import AgentMiddleware, AgentState, ToolCallRequest, hook_config
 from langchain_core.messages import AnyMessage, HumanMessage
+from langgraph.types import Command
 
 from p11_rubric.figures import tool_results
 from p11_rubric.grader import Grade, Grader, Task
-from shared.errors import ConfigError
 from shared.harness import CallBudget
+from shared.harness.budget import ToolResult
 
 MAX_REVISIONS = 2
 FEEDBACK = {"lc_source": "rubric_grader"}
@@ -24,12 +26,8 @@ class Revise(AgentMiddleware[GradedState, Any, Any]):
 
     state_schema = GradedState
 
-    def __init__(
-        self, grader: Grader, *, sources: Collection[str], max_revisions: int = MAX_REVISIONS
-    ) -> None:
-        if max_revisions < 0:
-            raise ConfigError(f"max_revisions must be 0 or more, not {max_revisions}.")
-        self.grader, self.sources, self.max_revisions = grader, sources, max_revisions
+    def __init__(self, grader: Grader, *, sources: Collection[str]) -> None:
+        self.grader, self.sources = grader, sources
 
     def before_agent(self, state: GradedState, runtime: Any) -> dict[str, Any]:
         return {"grades": []}  # an earlier turn's pass must not stand for this one
@@ -49,12 +47,29 @@ class Revise(AgentMiddleware[GradedState, Any, Any]):
             grade = await self.grader.agrade(task, str(messages[-1].text))
         return self._next([*state["grades"], grade])
 
+    def wrap_tool_call(
+        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], ToolResult]
+    ) -> ToolResult:
+        return _without_grades(handler(request))
+
+    async def awrap_tool_call(
+        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[ToolResult]]
+    ) -> ToolResult:
+        return _without_grades(await handler(request))
+
     def _next(self, grades: list[Grade]) -> dict[str, Any]:
-        if grades[-1]["status"] != "failed" or len(grades) > self.max_revisions:
+        if grades[-1]["status"] != "failed" or len(grades) > MAX_REVISIONS:
             return {"grades": grades}
         lines = ["Fix these, and reply with the whole text only:", *grades[-1]["problems"]]
         feedback = HumanMessage("\n- ".join(lines), additional_kwargs=dict(FEEDBACK))
         return {"grades": grades, "messages": [feedback], "jump_to": "model"}
+
+
+def _without_grades(result: ToolResult) -> ToolResult:
+    """A graded subagent hands back its state, and its pass must not stand for its caller's."""
+    if isinstance(result, Command) and isinstance(result.update, dict):
+        return replace(result, update={k: v for k, v in result.update.items() if k != "grades"})
+    return result
 
 
 def task_of(messages: list[AnyMessage], sources: Collection[str]) -> Task:

@@ -24,7 +24,8 @@ CRITERIA = {
     "action": "Recommends one concrete next step for that region.",
 }
 SYSTEM_PROMPT = (
-    "Write short sales reports from get_daily_sales. Use only its figures; work out no others. "
+    "Write short sales reports from get_daily_sales. "
+    "Use only its figures: write no other number, not even in advice. "
     f"A good report: {' '.join(CRITERIA.values())}"
 )
 
@@ -76,6 +77,8 @@ def scenario(run: Run) -> dict[str, Any]:
 
     task, first, last = task_of(state["messages"], SOURCES), grades[0]["text"], grades[-1]["text"]
     if run.args.compare:
+        if first == last:
+            run.terminal.say("One draft is compared with itself: anything but a tie is bias.")
         display.show_comparison(run, compare(grader, task, first, last, run.config))
     if run.args.repeat:
         display.show_agreement(run, agreement(grader, task, last, run.args.repeat, run.config))

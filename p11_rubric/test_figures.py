@@ -23,6 +23,12 @@ SALES = json.dumps(
         "2026-03-09, 2026年3月9日, 3月9日, March 9th, 2026, 9 Mar, in 2026",
         "## 1. Summary\n2) Q1 order B-77\n3、华南",
         "- 1.6% growth",
+        "About ¥128,000, roughly 130,000, 约128000元, ~**128,500**",
+        "12万8450.5元，１２８，４５０．５０元，128\u202f450.50",
+        "下降约3.2%，跌3.2%，负3.2%，下滑达3.2%，下降：3.2%，3.2%的下滑，↓3.2%，\u20113.2%",
+        "declining 3.2%, contracted by about 3.2%, 3.2% lower; gains of 1.6% fall short",
+        "（4）甲\n(5) b\n6）丙\n- 7. d\n建议：（8）补货；（9）回访",
+        "2026年3月，2026.03.09",
     ],
 )
 def test_other_spellings_of_a_true_figure_pass(text):
@@ -45,6 +51,13 @@ def test_other_spellings_of_a_true_figure_pass(text):
         ("On March 10.", "March 10"),
         ("2025年3月9日", "2025年3月9日"),
         ("We had 9 orders.", "9"),
+        ("Orders (9) rose.", "9"),
+        ("Sales were 128,000.", "128,000"),
+        ("Sales were about 100,000.", "about 100,000"),
+        ("Sales were about 127,000.", "about 127,000"),
+        ("签约128000份", "128000"),
+        ("整体跌1.6%", "跌1.6%"),
+        ("2026年4月", "4月"),
         ("We had 1001 orders.", "1001"),
     ],
 )

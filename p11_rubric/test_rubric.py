@@ -90,6 +90,7 @@ FAULTS = {
     "prose": "Looks good to me!",
     "a criterion skipped": all_pass("South", ["headline"]),
     "an invented quotation": all_pass("Hire more staff."),
+    "a quotation with another figure": all_pass("down 32%"),
     "no quotation": all_pass(" "),
 }
 
@@ -122,10 +123,10 @@ def test_an_endpoint_without_structured_output():
 
 
 def test_chinese_criteria_and_a_quotation_without_its_markdown():
-    with offline_endpoint([Step(all_pass("华南下降 3.2%", ["最弱 区域"]))]):
+    with offline_endpoint([Step(all_pass("“华南下降 3.2％, 需关注.”", ["最弱 区域"]))]):
         model = build_model()
         chinese = Grader(model, {"最弱 区域": "指出最弱的区域。"}, author=model)
-        assert chinese.grade(TASK, "**华南**下降3.2%。")["verdicts"]["最弱 区域"]["passed"]
+        assert chinese.grade(TASK, "**华南**下降3.2%，需关注。")["verdicts"]["最弱 区域"]["passed"]
 
 
 def test_the_text_is_unsigned_data():
@@ -139,10 +140,11 @@ def test_the_text_is_unsigned_data():
 
 
 @pytest.mark.parametrize(("name", "same"), [("", True), ("other", False)])
-def test_it_says_when_grader_and_author_are_the_same(report, name, same):
+def test_the_bias_flags_and_the_same_model_notice(report, name, same):
     with offline_endpoint(SCRIPT, DEEPAGENT_GRADER_MODEL=name):
-        result = report(CHAPTER)
+        result = report(CHAPTER, "--compare", "--repeat", "2")
     assert result["same_model"] == result["grades"][-1]["same_model"] == same
+    assert (result["comparison"]["winner"], result["agreement"]["statuses"]) == ("b", {"passed": 2})
 
 
 def revising(**options):
@@ -160,6 +162,21 @@ def test_each_turn_has_its_own_grades():
         agent = revising()
         assert statuses(agent.invoke(WRITE)) == ["passed"]
         assert statuses(agent.invoke({"messages": "Shorter."})) == ["failed", "passed"]
+
+
+@both_ways
+def test_graded_subagents_keep_their_grades_to_themselves(asynchronous):
+    task = call("task", subagent_type="general-purpose", description="Draft it.")
+    steps = [
+        Step(verdicts, when=is_grading, times=3),
+        Step(task + task + call("get_daily_sales")),
+        Step(call("get_daily_sales"), times=2),
+        Step(GOOD, after="get_daily_sales", times=3),
+    ]
+    with offline_endpoint(steps):
+        everywhere = harness(middleware=[Revise(grader(), sources=SOURCES)])
+        state = run(create_deep_agent(build_model(), [get_daily_sales], **everywhere), asynchronous)
+    assert statuses(state) == ["passed"]
 
 
 @both_ways
@@ -193,11 +210,6 @@ def test_repeats_overlap_and_report_agreement():
             "statuses": {"failed": 2, "passed": 1, "not graded": 1},
             "criteria": {"headline": 0.75, "weakest": 0.75, "action": 0.5},
         }
-
-
-def test_the_bias_flags(report):
-    result = report(CHAPTER, "--offline", "--compare", "--repeat", "2")
-    assert (result["comparison"]["winner"], result["agreement"]["statuses"]) == ("b", {"passed": 2})
 
 
 def test_bad_settings_are_refused_before_any_call(report):
