@@ -2,7 +2,6 @@
 
 import heapq
 import json
-import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
@@ -22,7 +21,7 @@ Row = Sequence[Any]
 def bounded(columns: Sequence[str], rows: Iterable[Row], *, top_by: str | None = None) -> str:
     """JSON with the count, statistics over all rows, and the rows themselves if they fit.
 
-    If not, it is marked partial and holds the first rows, or the largest by the number `top_by`.
+    If not, it is marked partial and holds the first rows, or the largest by the column `top_by`.
     Pass a cursor, not a list.
     """
     ranked = None if top_by is None else list(columns).index(top_by)
@@ -99,8 +98,11 @@ def _shrunk(
         width, height = (width, height - 1) if height > 1 else (width - 1, height)
 
 
-def _rank(value: Any) -> Any:
-    return value if type(value) in NUMBERS and value == value else -math.inf
+def _rank(value: Any) -> tuple[int, Any]:
+    """Numbers rank above text and dates, and those above empty cells."""
+    if value is None or value != value:
+        return 0, 0
+    return (2, value) if type(value) in NUMBERS else (1, str(value))
 
 
 def _cut(cell: object) -> object:

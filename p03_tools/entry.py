@@ -47,7 +47,8 @@ class Entry:
 
     @property
     def schema(self) -> dict[str, Any]:
-        return dict(convert_to_openai_function(self.arguments)["parameters"])
+        parameters = convert_to_openai_function(self.arguments)["parameters"]
+        return {**parameters, "additionalProperties": False}
 
     def allows(self, context: object) -> bool:
         return self.scope is None or self.scope in caller_of(context).scopes
@@ -55,14 +56,15 @@ class Entry:
     def validate(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         """The parsed arguments, or a `ToolException` that gives the faults and the format."""
         try:
-            return dict(self.arguments.model_validate(arguments))
+            # By default a misspelt filter is dropped, and the tool answers another question.
+            return dict(self.arguments.model_validate(arguments, extra="forbid"))
         except ValidationError as error:
             faults = "; ".join(
                 f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()
             )
             expected = json.dumps(self.schema["properties"], ensure_ascii=False)
             raise ToolException(
-                f"Error: {self.name} was not run. {faults[:MAX_CHARACTERS]}. Expected: {expected}"
+                f"{not_run(self.name)} {faults[:MAX_CHARACTERS]}. Expected: {expected}"
             ) from None
 
     def as_tool(self) -> BaseTool:
@@ -76,15 +78,15 @@ class Entry:
         )
 
     def _call(self, runtime: ToolRuntime[Any], **arguments: Any) -> Any:
-        arguments = self._admit(runtime, arguments)
+        arguments, caller = self._admit(runtime, arguments), caller_of(runtime.context)
 
         def work() -> Any:
-            with self._failures(caller_of(runtime.context)):
+            with self._failures(caller):
                 result = self.function(**arguments)
                 return asyncio.run(result) if inspect.iscoroutine(result) else result
 
         with self._overdue():
-            return _shown(call_within(self.deadline, work), caller_of(runtime.context))
+            return _shown(call_within(self.deadline, work), caller)
 
     async def _acall(self, runtime: ToolRuntime[Any], **arguments: Any) -> Any:
         if not inspect.iscoroutinefunction(self.function):
@@ -122,15 +124,20 @@ class Entry:
         except (GraphBubbleUp, RunStopped):  # a pause for approval, or the end of the run
             raise
         except Exception as error:
-            cause = redact(caller.mask(f"{type(error).__name__}: {error}"))[:MAX_CHARACTERS]
+            message = redact(caller.mask(str(error)))[:MAX_CHARACTERS]
+            cause = f"{type(error).__name__}: {message}"
             failed = f"Error: {self.name} failed with {cause}"
             if isinstance(error, ToolException):
-                raise ToolException(f"Error: {cause.partition(': ')[2]}") from None
+                raise ToolException(f"Error: {message}") from None
             if not isinstance(error, TRANSIENT):
                 raise ToolException(failed) from None
             if self.side_effects:  # the request may have arrived before the connection broke
                 raise ToolException(f"{failed}\n{OUTCOME_UNKNOWN}") from None
             raise TransientError(cause) from None
+
+
+def not_run(name: str) -> str:
+    return f"Error: {name} was not run."
 
 
 def unavailable(name: str) -> str:

@@ -4,12 +4,12 @@ import inspect
 import math
 import re
 from collections.abc import Awaitable, Callable, Iterator, Mapping
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from langchain.agents.middleware import InterruptOnConfig, ToolCallRequest, ToolRetryMiddleware
 from langchain_core.messages import ToolMessage
 from langchain_core.tools import BaseTool, create_schema_from_function
-from pydantic import BaseModel, create_model
+from pydantic import BaseModel
 
 from p03_tools.caller import Caller
 from p03_tools.entry import Entry, TransientError, unavailable
@@ -24,6 +24,8 @@ __all__ = ["PARALLEL_CALLS", "Caller", "Entry", "Registry", "TransientError"]
 DEADLINE_SECONDS = 5
 # For `agent.with_config(max_concurrency=...)`. Without it `invoke` runs cpu + 4 calls at a time.
 PARALLEL_CALLS = 32
+# The model's value for one of these would never reach the function.
+RESERVED_ARGUMENTS = {"args", "kwargs", "config", "run_manager", "self"}
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -120,12 +122,11 @@ def _without_names(request: ToolCallRequest, result: ToolResult) -> ToolResult:
 
 def _arguments(function: Callable[..., Any]) -> type[BaseModel]:
     name = function.__name__
-    inferred: Any = create_schema_from_function(
-        name, function, filter_args=["runtime"], parse_docstring=True
-    )
-    # By default a misspelt filter is dropped, and the tool answers another question.
-    model: type[BaseModel] = create_model(
-        name, __base__=inferred, __cls_kwargs__={"extra": "forbid"}
+    if taken := RESERVED_ARGUMENTS.intersection(inspect.signature(function).parameters):
+        raise ConfigError(f"Rename the argument {min(taken)} of {name}: LangChain uses that name.")
+    model = cast(
+        "type[BaseModel]",
+        create_schema_from_function(name, function, filter_args=["runtime"], parse_docstring=True),
     )
     if missing := list(_undescribed(model.model_json_schema())):
         raise ConfigError(

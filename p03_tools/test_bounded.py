@@ -38,6 +38,11 @@ def test_statistics_and_top_rows_cover_every_row(some):
     assert result["rows"] == [[numbers[-1]]] * 5
 
 
+def test_the_top_rows_by_a_date_are_the_latest():
+    rows = [[None], *([f"{year}-01-01"] for year in range(1400, 2001))]
+    assert json.loads(bounded(["day"], rows, top_by="day"))["rows"][0] == ["2000-01-01"]
+
+
 def test_a_wide_table_says_how_many_columns_are_missing():
     text = bounded([f"column {n}" for n in range(300)], [range(300)] * 3)
     result = json.loads(text)

@@ -8,7 +8,7 @@ import pytest
 from deepagents import create_deep_agent
 from langchain.tools import ToolRuntime
 from langchain_core.tools import ToolException
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from p03_tools.registry import Caller, Registry, TransientError
 from p03_tools.tools import build_agent
@@ -57,6 +57,9 @@ def test_bad_entries_are_refused():
     def nested(to: Annotated[Address, "Where to."]):
         """Use it."""
 
+    def reserved(config: Annotated[str, "Which one."]):
+        """Use it."""
+
     def silent(): ...
 
     def grep():
@@ -71,6 +74,7 @@ def test_bad_entries_are_refused():
         (grep, "already a tool named grep"),
         (bare, "Describe city of bare"),
         (nested, "Describe street of nested"),
+        (reserved, "Rename the argument config"),
         (silent, "docstring"),
         (查询, "ASCII"),
     ]:
@@ -101,6 +105,17 @@ def test_invalid_arguments_come_back_with_the_format():
     assert '"description": "A whole number."' in wrong
     assert "numbre: Extra inputs are not permitted" in misspelt
     assert right == "8"
+
+
+def test_a_misspelt_nested_argument_is_not_dropped():
+    class Filter(BaseModel):
+        status: str = Field("any", description="Which orders.")
+
+    def search(where: Annotated[Filter, "What to keep."]):
+        """Use it."""
+
+    with pytest.raises(ToolException, match=r"where\.state: Extra inputs"):
+        registered(search).entries["search"].validate({"where": {"state": "delayed"}})
 
 
 @sync_and_async

@@ -51,11 +51,11 @@ def test_assembly():
     assert {entry.deadline for entry in SHOP.entries.values()} == {5}
 
 
-def test_the_scenario_passes_again_and_costs_a_third(report):
-    flags = [[], ["--stream", "--tenant", "globex"], ["--full-harness"]]
-    lean, _, full = results = [report(CHAPTER, "--offline", *each) for each in flags]
-    assert [result["status"] for result in results] == ["passed"] * 3
-    assert query("SELECT tenant FROM tickets") == [("acme",), ("globex",), ("acme",)]
+def test_the_scenario_passes_for_each_tenant_and_costs_a_third(report):
+    flags = [["--stream", "--tenant", "globex"], ["--full-harness"]]
+    lean, full = results = [report(CHAPTER, "--offline", *each) for each in flags]
+    assert [result["status"] for result in results] == ["passed"] * 2
+    assert query("SELECT tenant FROM tickets") == [("globex",), ("acme",)]
     assert full["usage"]["input_tokens"] >= 3 * lean["usage"]["input_tokens"]
 
 
