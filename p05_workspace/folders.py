@@ -35,7 +35,9 @@ SECRET = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 MAX_BYTES = 10_000_000
+MAX_LINE = 500
 SEARCH_SECONDS = 5
+NOT_TEXT = "the file is not UTF-8 text. For a picture, use look_at_picture"
 READ_ONLY = "Error: permission denied: this folder is read-only."
 
 
@@ -112,8 +114,7 @@ class ReadOnlyFolder(BackendProtocol):
                 if pattern in line:
                     if len(matches) == max_count:
                         return GrepResult(matches=matches, truncated=True)
-                    text = f"{line[:500]}…" if len(line) > 500 else line
-                    matches.append(GrepMatch(path=file, line=number, text=text))
+                    matches.append(GrepMatch(path=file, line=number, text=_around(pattern, line)))
         return GrepResult(matches=matches, truncated=skipped or time.monotonic() > end)
 
     def write(self, file_path: str, content: str) -> WriteResult:
@@ -125,12 +126,10 @@ class ReadOnlyFolder(BackendProtocol):
         return EditResult(error=READ_ONLY)
 
     def _text(self, path: str) -> str:
-        # By its name alone, read_file would attach such a file to the primary model's request.
-        kind = mimetypes.guess_type(path)[0] or ""
-        if not re.match("(image/(?!svg)|audio/|application/pdf)", kind):
+        if b"\0" not in (data := self.read_bytes(path)):  # UTF-16 can pass for UTF-8
             with suppress(UnicodeDecodeError):
-                return self.read_bytes(path).decode("utf-8-sig")
-        raise OSError("the file is not UTF-8 text. For a picture, use look_at_picture")
+                return data.decode("utf-8-sig")
+        raise OSError(NOT_TEXT)
 
     def _children(self, path: str) -> Iterator[FileInfo]:
         for child in sorted(self.locate(path).iterdir()):
@@ -151,8 +150,10 @@ class ReadOnlyFolder(BackendProtocol):
                 if time.monotonic() > end:
                     return
                 relative = "/".join((*below, name))
-                with suppress(PermissionError):
-                    if fits(relative) and self.locate(file := f"{path.rstrip('/')}/{relative}"):
+                file = f"{path.rstrip('/')}/{relative}"
+                if fits(relative):
+                    with suppress(PermissionError):
+                        self.locate(file)
                         yield file
 
 
@@ -179,6 +180,14 @@ class OutputFolder(ReadOnlyFolder):
     def _disk(self, path: str) -> FilesystemBackend:
         self.locate(path)
         return FilesystemBackend(self.root)
+
+
+def _around(pattern: str, line: str) -> str:
+    """A long line is cut to the part with the match."""
+    if len(line) <= MAX_LINE:
+        return line
+    start = max(0, line.find(pattern) - MAX_LINE // 2)
+    return f"…{line[start : start + MAX_LINE]}…"
 
 
 def _reason(error: OSError) -> str:

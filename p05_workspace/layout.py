@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from deepagents import FilesystemMiddleware, FilesystemPermission, MemoryMiddleware
+from deepagents import FilesystemMiddleware, FilesystemPermission
 from deepagents.backends import BackendProtocol, CompositeBackend, StateBackend, StoreBackend
 from deepagents.middleware import SkillsMiddleware
 
 from p04_planning.threads import FOLDER
 from p05_workspace.folders import OutputFolder, ReadOnlyFolder
-from p05_workspace.memory import MEMORY_FILE, MEMORY_PROMPT, MemoryStore, namespace
+from p05_workspace.memory import MEMORY_FILE, MEMORY_PROMPT, FreshMemory, MemoryStore, namespace
 from p05_workspace.user import current_key
 from shared.errors import ConfigError
 from shared.harness.request_editor import Middleware
@@ -16,10 +16,10 @@ from shared.harness.request_editor import Middleware
 SKILLS = Path(__file__).with_name("skills")
 OUTPUT = FOLDER / "output"
 # The first rule that fits wins. Without the last, a report written to /report.md would be
-# "saved" in the run's state and never reach the disk.
+# "saved" in the run's state and never reach the disk. `**` alone skips names with a leading dot.
 PERMISSIONS = [
     FilesystemPermission(["write"], ["/output/**", "/scratch/**", MEMORY_FILE], "allow"),
-    FilesystemPermission(["write"], ["/**"], "deny"),
+    FilesystemPermission(["write"], ["/**", "/**/.*", "/**/.*/**"], "deny"),
 ]
 SKILLS_PROMPT = "{skills_locations}{skills_load_warnings}\n{skills_list}"
 # The stock description of read_file is long, and promises pictures.
@@ -52,7 +52,7 @@ def file_middleware(files: BackendProtocol, *, stock_texts: bool) -> list[Middle
     """What `memory=` and `skills=` would add, but with short texts, and for subagents too."""
     if stock_texts:
         return [
-            MemoryMiddleware(backend=files, sources=[MEMORY_FILE]),
+            FreshMemory(backend=files, sources=[MEMORY_FILE]),
             SkillsMiddleware(backend=files, sources=["/skills/"]),
         ]
     return [
@@ -62,6 +62,6 @@ def file_middleware(files: BackendProtocol, *, stock_texts: bool) -> list[Middle
             tool_token_limit_before_evict=None,  # the harness offloads, by the window
             human_message_token_limit_before_evict=None,
         ),
-        MemoryMiddleware(backend=files, sources=[MEMORY_FILE], system_prompt=MEMORY_PROMPT),
+        FreshMemory(backend=files, sources=[MEMORY_FILE], system_prompt=MEMORY_PROMPT),
         SkillsMiddleware(backend=files, sources=["/skills/"], system_prompt=SKILLS_PROMPT),
     ]

@@ -5,7 +5,10 @@ import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
+from deepagents import MemoryMiddleware
+from langchain_core.runnables import RunnableConfig
 from langgraph.store.base import BaseStore, Op, PutOp, Result
 from langgraph.store.sqlite import SqliteStore
 
@@ -30,6 +33,16 @@ def namespace(user_key: str) -> tuple[str, ...]:
 def remembered(user: User) -> str:
     item = MemoryStore().get(namespace(user.key), MEMORY_FILE.removeprefix("/memories"))
     return item.value["content"] if item else ""
+
+
+class FreshMemory(MemoryMiddleware[Any, Any]):
+    """Stock reads memory once a thread, so a later turn would write old notes over newer ones."""
+
+    def before_agent(self, state: Any, runtime: Any, config: RunnableConfig) -> Any:  # type: ignore[override]
+        return super().before_agent({"messages": []}, runtime, config)
+
+    async def abefore_agent(self, state: Any, runtime: Any, config: RunnableConfig) -> Any:  # type: ignore[override]
+        return await super().abefore_agent({"messages": []}, runtime, config)
 
 
 class MemoryStore(BaseStore):

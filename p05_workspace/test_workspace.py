@@ -12,6 +12,7 @@ import pytest
 from deepagents import create_deep_agent
 from hypothesis import given
 from hypothesis import strategies as st
+from langgraph.checkpoint.memory import InMemorySaver
 
 from p05_workspace import folders
 from p05_workspace.folders import MAX_BYTES, ReadOnlyFolder
@@ -26,6 +27,7 @@ from shared.offline import ANY, Reply, Step, call, offline_endpoint
 SECRET = "TOKEN=hush-hush"
 SECRET_FILES = [".env", "sub/.env.local", ".git/config", ".a/.b/c", "Prod.ENV", "sub/id_rsa"]
 USER = User("demo")
+DELEGATE = call("task", subagent_type="general-purpose", description="Do it.")
 sync_and_async = pytest.mark.parametrize("asynchronous", [False, True])
 main_and_subagent = pytest.mark.parametrize("delegated", [False, True])
 
@@ -47,19 +49,21 @@ def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
+def run(agent, asynchronous, **options):
+    if asynchronous:
+        asyncio.run(agent.ainvoke({"messages": "Go."}, **options))
+    else:
+        agent.invoke({"messages": "Go."}, **options)
+
+
 def play(*calls, build=build_agent, user=USER, asynchronous=False, delegated=False, **options):
     """Have the model make these calls, and return the request that brings the results."""
     reply = sum(calls, Reply())
     script = [Step(reply), Step("Done.", after=reply.calls[0][0])]
     if delegated:
-        task = call("task", subagent_type="general-purpose", description="Do it.")
-        script = [Step(task), *script, Step("Done.", after="task")]
+        script = [Step(DELEGATE), *script, Step("Done.", after="task")]
     with offline_endpoint(script) as server:
-        agent = build(**options)
-        if asynchronous:
-            asyncio.run(agent.ainvoke({"messages": "Go."}, context=user))
-        else:
-            agent.invoke({"messages": "Go."}, context=user)
+        run(build(**options), asynchronous, context=user)
     return server.requests[1 + delegated]
 
 
@@ -91,9 +95,9 @@ def test_assembly_the_skill_and_the_picture():
 
 
 def test_the_scenario_passes_again_and_costs_a_third(report):
-    runs = [report(CHAPTER, "--offline", *f) for f in ([], ["--stream"], ["--full-harness"])]
-    assert [run["status"] for run in runs] == ["passed"] * 3
-    assert runs[2]["usage"]["input_tokens"] >= 3 * runs[0]["usage"]["input_tokens"]
+    runs = [report(CHAPTER, "--offline", *f) for f in (["--stream"], ["--full-harness"])]
+    assert [run["status"] for run in runs] == ["passed"] * 2
+    assert runs[1]["usage"]["input_tokens"] >= 3 * runs[0]["usage"]["input_tokens"]
     assert remembered(USER) == "- Likes short reports."
 
 
@@ -103,6 +107,13 @@ def test_the_check_wants_this_runs_evidence(report):
         result = report(replace(CHAPTER, script=script), "--offline")
         assert result["exit"] == 1
         assert complaint in result["error"]
+
+
+def test_the_check_accepts_other_words_and_chinese(report):
+    look = call("look_at_picture", path="/sources/chart.png", question="哪根最高？")
+    saved = write("/output/report.md", "# Folder report\n- 1 482 件\n- 绿色")
+    script = [Step(look + saved + write(MEMORY_FILE, "Prefers concise reports.")), Step("绿色。")]
+    assert report(replace(CHAPTER, script=[*script, ANSWER]), "--offline")["status"] == "passed"
 
 
 def test_your_own_folder(report, folder):
@@ -183,13 +194,14 @@ def test_what_reaches_the_disk(folder, asynchronous):
     mine = OUTPUT / USER.key
     mine.mkdir(parents=True)
     (mine / "link.txt").symlink_to(folder / "notes.txt")
-    *saved, stray, linked = results(
-        *map(write, ["/output/a/b.md", "/output/c.md", "/scratch/d.md", "/e.md"]),
+    *saved, stray, dotted, linked = results(
+        *map(write, ["/output/a/b.md", "/output/c.md", "/scratch/d.md", "/e.md", "/.f.md"]),
         write("/output/link.txt"),
         asynchronous=asynchronous,
     )
     assert all(text.startswith("Updated") for text in saved)
     assert "denied" in stray
+    assert "denied" in dotted
     assert "denied" in linked
     *_, draft = results(
         edit("/output/a/b.md", "new"),
@@ -203,18 +215,27 @@ def test_what_reaches_the_disk(folder, asynchronous):
 def test_files_that_cannot_be_read_are_never_passed_over_in_silence(tmp_path):
     Path("gbk.txt").write_bytes("你好".encode("gbk"))
     Path("chart.png").write_text("looks like text")
+    Path("wide.txt").write_bytes("hello".encode("utf-16-le"))
+    Path("film.mp4").write_text("a Git LFS pointer")
     os.mkfifo("pipe")
     with Path("huge.txt").open("wb") as huge:
         huge.truncate(MAX_BYTES + 1)
-    names = ["gbk.txt", "chart.png", "pipe", "huge.txt"]
-    gbk, chart, pipe, huge, search = results(
+    names = ["gbk.txt", "chart.png", "pipe", "huge.txt", "wide.txt", "film.mp4"]
+    gbk, chart, pipe, huge, wide, film, search = results(
         *(read(f"/sources/{name}") for name in names), call("grep", pattern="你好"), folder=tmp_path
     )
-    assert "not UTF-8" in gbk
+    assert all("not UTF-8" in text for text in (gbk, wide, film))
     assert "use look_at_picture" in chart
     assert "no such file" in pipe
     assert "over the limit" in huge
     assert "incomplete" in search
+
+
+def test_a_long_line_is_cut_around_the_match(tmp_path):
+    Path("long.txt").write_text("字" * 9000 + "needle" + "字" * 9000, "utf-8")
+    [match] = ReadOnlyFolder(tmp_path).grep("needle").matches
+    assert "needle" in match["text"]
+    assert len(match["text"]) < 510
 
 
 def test_a_search_that_runs_out_of_time_says_so(folder, monkeypatch):
@@ -237,15 +258,35 @@ def test_no_path_leads_to_a_secret(folder):
 @sync_and_async
 def test_memory_and_output_are_kept_apart(asynchronous):
     owner = User("a.b@用户")
-    play(write(MEMORY_FILE, "likes tea"), write("/output/tea.md", "likes tea"), user=owner)
-    for user in (owner, User("a.b"), User("A.B@用户"), User("../" + owner.key), None):
-        search = call("grep", pattern="likes")
-        request = play(search, user=user, asynchronous=asynchronous, delegated=asynchronous)
+    users = [owner, User("a.b"), User("A.B@用户"), User("../" + owner.key), None]
+    script = [
+        Step(write(MEMORY_FILE, "likes tea") + write("/output/tea.md", "likes tea")),
+        Step(DELEGATE, when=lambda r: asynchronous and r.user == "Go." and not r.result, times=ANY),
+        Step(call("grep", pattern="likes"), times=ANY),
+        Step("Done.", when=bool, times=ANY),
+    ]
+    with offline_endpoint(script) as server:
+        agent = build_agent()
+        for user in [owner, *users]:
+            run(agent, asynchronous, context=user)
+    searches = [request for request in server.requests if "grep" in dict(request.results)]
+    for user, request in zip(users, searches, strict=True):
         found = [
             "likes tea" in request.system,
             *(n in request.result for n in ("AGENTS", "tea.md")),
         ]
         assert found == [user is owner] * 3
+
+
+@sync_and_async
+def test_a_later_turn_of_a_thread_sees_newer_memory(asynchronous):
+    script = [Step(write(MEMORY_FILE, "likes tea")), Step("Done.", when=bool, times=2)]
+    with offline_endpoint(script) as server:
+        agent = build_agent()
+        agent.checkpointer = InMemorySaver()
+        for _ in range(2):
+            run(agent, asynchronous, context=USER, config={"configurable": {"thread_id": "t"}})
+    assert "likes tea" in server.requests[-1].system
 
 
 def test_memory_survives_the_process():

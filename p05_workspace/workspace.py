@@ -1,5 +1,6 @@
 """An agent that reads a folder, follows a skill, writes a report and remembers its user."""
 
+import re
 import sys
 from argparse import ArgumentParser
 from pathlib import Path
@@ -12,7 +13,7 @@ from p05_workspace.layout import OUTPUT, PERMISSIONS, file_middleware, workspace
 from p05_workspace.memory import remembered
 from p05_workspace.script import script
 from p05_workspace.user import User
-from p05_workspace.vision import picture_tool
+from p05_workspace.vision import NoAttachments, picture_tool
 from shared.config import build_model
 from shared.harness import Agent, harness
 from shared.runner import Chapter, Evidence, Run, run_chapter
@@ -23,6 +24,9 @@ SYSTEM_PROMPT = (
     "The user's files are in /sources, read-only. Put results in /output and drafts in /scratch. "
     "Before a job that a skill covers, read that skill and follow it."
 )
+# For the check: a model may use its own words, or its user's language.
+GREEN = re.compile("green|绿", re.IGNORECASE)
+SHORT = re.compile("short|brief|concise|succinct|短|简", re.IGNORECASE)
 
 
 def build_agent(
@@ -44,7 +48,7 @@ def build_agent(
         context_schema=User,
         **harness(
             backend=files,
-            middleware=file_middleware(files, stock_texts=full_harness),
+            middleware=[*file_middleware(files, stock_texts=full_harness), NoAttachments()],
             show=["ls", "read_file", "write_file"],
             full=full_harness,
         ),
@@ -65,14 +69,14 @@ def check(evidence: Evidence) -> list[str]:
     """Reads the disk and the store. A report from an earlier run does not count."""
     written = any("/output/report.md" in result for result in evidence.results("write_file"))
     file: Path = evidence.state["report"]
-    report = file.read_text("utf-8").lower().replace(",", "") if written and file.exists() else ""
-    seen = " ".join(evidence.results("look_at_picture")).lower()
+    report = file.read_text("utf-8").lower() if written and file.exists() else ""
+    seen = " ".join(evidence.results("look_at_picture"))
     required = {
         "This run wrote no /output/report.md.": report,
         "The report lacks the skill's heading.": report.startswith("# folder report"),
-        "The report lacks the figure from sales.md.": "1482" in report,
-        "The report lacks what the vision role saw.": "green" in seen and "green" in report,
-        "The preference is not in memory.": "short" in evidence.state["memory"].lower(),
+        "The report lacks the figure from sales.md.": re.search(r"1\W?482", report),
+        "The report lacks what the vision role saw.": GREEN.search(seen) and GREEN.search(report),
+        "The preference is not in memory.": SHORT.search(evidence.state["memory"]),
     }
     return [complaint for complaint, found in required.items() if not found]
 
