@@ -40,7 +40,9 @@ def megabytes(workers: list[subprocess.Popen[bytes]]) -> float:
 
 
 def drafted(store: Store, number: int) -> None:
-    until(lambda: count(store, "waiting_approval") >= number, seconds=600)
+    until(lambda: count(store, "waiting_approval", "failed") >= number, seconds=600)
+    if failed := count(store, "failed"):
+        raise RuntimeError(f"{failed} jobs failed.")
 
 
 def load(name: str, url: str, folder: Path, total: int, number: int) -> Iterator[Result]:

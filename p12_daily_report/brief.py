@@ -34,8 +34,7 @@ def missed_regions(summary: dict[str, Any]) -> list[str]:
 
 
 def results_of(tool: str, messages: Sequence[BaseMessage]) -> list[dict[str, Any]]:
-    # A result that was too large for the window has become a note about a file.
-    return [json.loads(text) for text in tool_results(messages, [tool]) if text.startswith("{")]
+    return [json.loads(text) for text in tool_results(messages, [tool])]
 
 
 class CheckedBrief(AgentMiddleware[Any, Any, Any]):

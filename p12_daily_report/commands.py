@@ -1,5 +1,6 @@
 """The service's command line. Without one of its commands, it runs the chapter's scenario."""
 
+import gc
 import json
 import os
 import signal
@@ -61,6 +62,7 @@ def worker(store: Store, args: Namespace) -> Output:
             server.requests = deque(maxlen=0)  # type: ignore[assignment]  # or it grows for ever
         checkpoints = stack.enter_context(open_checkpoints(store.engine.url))
         legs = Legs(build_agent(), checkpoints, tenants)
+        gc.freeze()  # or each full collection walks all the imported libraries
         stop = _stop_signal()
         me = stack.enter_context(
             working(

@@ -48,6 +48,8 @@ def build_agent(
 ) -> Agent:
     model = model or build_model()
     gate = ApprovalGate(registry)
+    # An edit would come after the figure check.
+    gate.interrupt_on["send_report"]["allowed_decisions"] = ["approve", "reject"]
     middleware = [
         SaveRequest(),
         CheckedBrief(),
@@ -62,7 +64,7 @@ def build_agent(
         system_prompt=SYSTEM_PROMPT,
         context_schema=Report,
         checkpointer=checkpointer,
-        **harness(model, middleware=middleware, full=full_harness),
+        **harness(middleware=middleware, full=full_harness),
     )
     return observe(gate.verified(agent), max_tokens=200_000)
 

@@ -1,5 +1,6 @@
 """A job's row. Each change of status and the work that it queues are one transaction."""
 
+import time
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -19,6 +20,8 @@ DRAFTS, SENDS = "drafts", "sends"
 WORKFLOW = "run_leg"
 # Pinned: by default DBOS hashes the code, and any edit would strand the jobs under way.
 VERSION = "1"
+# How long a worker may trust its last check that a job is still its own.
+LEASE_SECONDS = 0.3
 Row = sa.Row[Any]
 
 
@@ -116,25 +119,28 @@ def prune(store: Store, days: int) -> list[str]:
     return [row.job for row in rows]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Claim:
     """A worker's hold on one leg. After a takeover, everything done through it raises."""
 
     store: Store
     row: Row
+    checked_at: float = 0
 
     @classmethod
     def take(cls, store: Store, job: str, leg: int, attempt: int) -> "Claim":
-        take = JOBS.update().filter_by(job=job, leg=leg).returning(JOBS)
-        take = take.where(JOBS.c.attempt <= attempt, JOBS.c.status.in_(["queued", "running"]))
-        take = take.values(step=sa.func.coalesce(JOBS.c.step, "model"))
+        key = {"old_job": job, "old_leg": leg, "new_attempt": attempt}
         with store.engine.begin() as connection:
-            row = connection.execute(take, {"status": "running", "attempt": attempt}).first()
-        return cls(store, _held(row))
+            row = _held(connection.execute(_TAKE, key).first())
+        if attempt > 1:
+            time.sleep(LEASE_SECONDS)  # until the last holder has to check again
+        return cls(store, row)
 
     def check(self) -> None:
-        with self.store.engine.connect() as connection:
-            _held(connection.execute(_SELECT_UNCHANGED, _key(self.row)).first())
+        if (now := time.time()) > self.checked_at + LEASE_SECONDS:
+            with self.store.engine.connect() as connection:
+                _held(connection.execute(_SELECT_UNCHANGED, _key(self.row)).first())
+            self.checked_at = now
 
     def update(self, connection: sa.Connection, **changes: Any) -> Row:
         return _held(connection.execute(_UPDATE_UNCHANGED, _key(self.row) | changes).first())
@@ -147,6 +153,13 @@ _KEY = ("job", "leg", "attempt", "status")
 _UNCHANGED = [JOBS.c[name] == sa.bindparam(f"old_{name}") for name in _KEY]
 _SELECT_UNCHANGED = sa.select(JOBS.c.job).where(*_UNCHANGED)
 _UPDATE_UNCHANGED = JOBS.update().where(*_UNCHANGED).returning(JOBS)
+_ATTEMPT = sa.bindparam("new_attempt", type_=sa.Integer)
+_TAKE = (
+    JOBS.update()
+    .where(*_UNCHANGED[:2], JOBS.c.attempt <= _ATTEMPT, JOBS.c.status.in_(["queued", "running"]))
+    .values(status="running", attempt=_ATTEMPT, step=sa.func.coalesce(JOBS.c.step, "model"))
+    .returning(JOBS)
+)
 
 
 def _key(row: Row) -> dict[str, Any]:

@@ -88,7 +88,6 @@ def open_store(url: sa.URL) -> Iterator[Store]:
     engine = sa.create_engine(
         url,
         pool_size=10,
-        pool_pre_ping=not on_sqlite,
         connect_args={"timeout": 30} if on_sqlite else postgres_settings(url, STALL_LIMIT),
     )
     try:

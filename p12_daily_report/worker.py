@@ -11,8 +11,18 @@ from typing import Any
 
 import sqlalchemy as sa
 from dbos import DBOS, DBOSPortableJSONSerializer
+from dbos import error as dbos_errors
 
-from p12_daily_report.jobs import DRAFTS, SENDS, VERSION, WORKFLOW, Claim, Row, TakenOver
+from p12_daily_report.jobs import (
+    DRAFTS,
+    LEASE_SECONDS,
+    SENDS,
+    VERSION,
+    WORKFLOW,
+    Claim,
+    Row,
+    TakenOver,
+)
 from p12_daily_report.leg import Legs
 from p12_daily_report.schedule import TICKS, define_schedule
 from p12_daily_report.store import APP, DATABASE_ERRORS, NOW, WORKERS, Store
@@ -68,11 +78,16 @@ def working(
             claim = Claim.take(store, job, leg, attempt=status.recovery_attempts or 0)
             outcome = in_background(partial(legs.run, claim))
             wait([outcome, out_of_time], return_when=FIRST_COMPLETED)
-            on_change(outcome.result() if outcome.done() else claim.release("queued"))
+            row = (
+                outcome.result() if outcome.done() else claim.release("queued", delay=LEASE_SECONDS)
+            )
+            on_change(row)
 
     @DBOS.workflow(name=WORKFLOW)
     def run_leg(job: str, leg: int) -> None:
         work(job, leg)
+        # The slot is free a moment after this returns. Waiting for the next poll would waste it.
+        threading.Timer(0.005, _poll_now).start()
 
     start_schedule = define_schedule(store, legs.tenants.values())
     stopped = threading.Event()
@@ -100,6 +115,11 @@ class _Sentences(logging.Handler):
         print_error(record.getMessage().partition("\n")[0])
 
 
+def _poll_now() -> None:
+    with suppress(dbos_errors.DBOSException):  # it has shut down in the meantime
+        DBOS.wake_queue(DRAFTS)
+
+
 def _register_queues(store: Store, concurrency: int | None) -> None:
     register = partial(store.queue.register_queue, polling_interval_sec=POLL_SECONDS)
     register(
@@ -107,7 +127,7 @@ def _register_queues(store: Store, concurrency: int | None) -> None:
         global_concurrency=concurrency or CONCURRENCY,
         on_conflict="always_update" if concurrency else "never_update",
     )
-    register(SENDS, worker_concurrency=4, on_conflict="always_update")
+    register(SENDS, worker_concurrency=16, polling_interval_sec=0.5, on_conflict="always_update")
     register(TICKS, polling_interval_sec=1, on_conflict="always_update")
 
 

@@ -36,8 +36,8 @@ def until(condition: Callable[[], T], seconds: float = 90, every: float = 0.05) 
     return result
 
 
-def count(store: Store, status: str) -> int:
-    query = sa.select(sa.func.count()).where(JOBS.c.status == status)
+def count(store: Store, *statuses: str) -> int:
+    query = sa.select(sa.func.count()).where(JOBS.c.status.in_(statuses))
     with store.engine.connect() as connection:
         return connection.execute(query).scalar_one()
 

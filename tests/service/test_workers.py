@@ -143,7 +143,7 @@ def test_random_kills_lose_nothing_and_send_only_what_was_approved(store, worker
                 assert row.job not in decided
                 decided[row.job] = objection = None if luck.random() < 0.75 else "No."
                 jobs.decide(store, row.job, by="a test", objection=objection)
-        return count(store, "done") + count(store, "rejected")
+        return count(store, "done", "rejected", "failed")
 
     with offline_endpoint([replace(step, delay=0.1) for step in SCRIPT]):
         for round_ in range(5):
@@ -156,6 +156,7 @@ def test_random_kills_lose_nothing_and_send_only_what_was_approved(store, worker
         workers.start()
         until(lambda: decide_and_count() == 52)  # with the schedule's two
 
+    assert not count(store, "failed")
     rows, sent = {row.job: row for row in jobs.find_all(store)}, outbox.sent(store)
     assert sorted(each.job for each in sent) == sorted(j for j, no in decided.items() if not no)
     for message in sent:
@@ -166,8 +167,10 @@ def test_random_kills_lose_nothing_and_send_only_what_was_approved(store, worker
 
 
 @on_both
-def test_a_job_goes_on_from_every_single_checkpoint_write(store):
+def test_a_job_goes_on_from_every_single_checkpoint_write(store, monkeypatch):
     """Random kills seldom hit a given moment, so here a claim dies before each write in turn."""
+
+    monkeypatch.setattr(jobs, "LEASE_SECONDS", 0)
 
     class Dying(Claim):
         def check(self):
@@ -175,12 +178,12 @@ def test_a_job_goes_on_from_every_single_checkpoint_write(store):
                 raise TakenOver
 
     with offline_endpoint(SCRIPT) as server, open_checkpoints(store.engine.url) as saver:
-        acme = demo_tenants()["acme"]
+        acme, agent = demo_tenants()["acme"], build_agent()
         for fatal in range(40):
             tenant = replace(acme, name=f"t{fatal}")
             job, legs = (
                 jobs.submit(store, tenant, DAY),
-                Legs(build_agent(), saver, {tenant.name: tenant}),
+                Legs(agent, saver, {tenant.name: tenant}),
             )
             for leg, status in ((1, "waiting_approval"), (2, "done")):
                 writes = itertools.count()
