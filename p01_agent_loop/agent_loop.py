@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
@@ -71,13 +72,15 @@ def scenario(run: Run) -> dict[str, Any]:
         question = run.args.prompt or f"Why has order {order} not shipped?"
         for design, runnable in designs.items():
             run.terminal.say(f"{design}: {question}", "bold")
-            attempts.append(latest := attempt(design, runnable, question, order, run.config))
+            latest = attempt(design, runnable, question, order, run.config)
+            attempts.append(latest)
             if not run.args.stream or latest.outcome == "crashed":
                 run.terminal.say(latest.answer)
     run.terminal.show(table(attempts))
     run.details["comparison"] = [asdict(each) for each in attempts]
     solved = [(each.design, each.order) for each in attempts if each.outcome == "solved"]
-    score = ", ".join(f"{name} {sum(name in pair for pair in solved)}" for name in designs)
+    wins = Counter(design for design, _ in solved)
+    score = ", ".join(f"{design} {wins[design]}" for design in designs)
     answer = latest.answer if run.args.prompt else f"Solved, of {len(CASES)} orders: {score}."
     return {"solved": solved, "answer": answer}
 

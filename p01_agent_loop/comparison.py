@@ -10,7 +10,7 @@ from langchain_core.runnables import Runnable, RunnableConfig
 from langchain_core.runnables.config import merge_configs
 from rich.table import Table
 
-from p01_agent_loop.orders import CASES, CarrierDown
+from p01_agent_loop.orders import CASES, CarrierDown, cites_case
 from shared.runner.evidence import Recorder
 
 
@@ -49,7 +49,7 @@ def judge(messages: Sequence[BaseMessage], order: str | None) -> str:
     if order is None:
         return "answered"
     looked_up = any(CASES[order] in each.text for each in messages if each.type != "ai")
-    return "solved" if looked_up and CASES[order] in messages[-1].text else "missed"
+    return "solved" if looked_up and cites_case(messages[-1].text, order) else "missed"
 
 
 def table(attempts: Sequence[Attempt]) -> Table:

@@ -73,5 +73,10 @@ def get_warehouse_log(order_id: str) -> str:
 LOOKUPS = [get_order, get_stock, get_restock, get_payment, track_parcel, get_warehouse_log]
 
 
+def cites_case(answer: str, order: str) -> bool:
+    """The digits are enough: models write the hyphen in many ways."""
+    return CASES[order].partition("-")[2] in answer
+
+
 def _find(records: Mapping[str, object], key: str) -> str:
     return json.dumps(records.get(key.strip().upper(), {"found": False}))
