@@ -11,11 +11,11 @@ from langchain.agents.middleware import AgentMiddleware, AgentState, ToolCallReq
 from langchain_core.tools import StructuredTool
 from langgraph.config import get_config
 
-from p04_planning.loop_guard import ToolResult
 from p04_planning.steps import done_so_far, steps_of
 from p04_planning.stopwatch import Stopwatch
 from shared.deadline import call_within
 from shared.errors import ConfigError, RunStopped
+from shared.harness.budget import ToolResult
 from shared.harness.request_editor import AsyncHandler, Handler, Request, Response
 
 MAX_STEPS = 20

@@ -1,22 +1,21 @@
 """Notice a model that goes in circles: nudge it once, then stop the run with the reason."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Any
 
 from langchain.agents.middleware import ToolCallRequest
 from langchain_core.messages import HumanMessage, ToolMessage
-from langgraph.types import Command
 
 from p04_planning.steps import PLANNING_TOOL, Step, clip, done_so_far, steps_of
 from shared.errors import RunStopped
 from shared.harness import RequestEditor
+from shared.harness.budget import ToolResult
 from shared.harness.request_editor import Request
 
 LONGEST_CYCLE = 5
 MAX_FAILURES = 2
-# Their errors, such as "no such file", are ordinary answers and no sign of a broken tool.
-NEVER_CLOSED = {"ls", "read_file", "write_file", "edit_file", "delete", "glob", "grep"}
-ToolResult = ToolMessage | Command[Any]
+FILE_TOOLS = {"ls", "read_file", "write_file", "edit_file", "delete", "glob", "grep"}
+# Their errors, such as "no such file" or a malformed plan, are no sign of a broken tool.
+NEVER_CLOSED = {*FILE_TOOLS, PLANNING_TOOL}
 
 
 class LoopDetected(RunStopped):

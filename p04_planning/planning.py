@@ -9,7 +9,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.tools import tool
 from langgraph.types import Checkpointer
 
-from p01_agent_loop.orders import CASES, LOOKUPS, ORDERS
+from p01_agent_loop.orders import CASES, LOOKUPS, ORDERS, cites_case
 from p04_planning.limits import DEADLINE_SECONDS, MAX_STEPS, RunLimits
 from p04_planning.loop_guard import LoopGuard
 from p04_planning.options import add_flags, choose_thread
@@ -92,14 +92,18 @@ def scenario(run: Run) -> dict[str, Any]:
 
 
 def check(evidence: Evidence) -> list[str]:
-    """It reads the thread, since a resumed run did part of its work in another process."""
     steps, case = steps_of(evidence.state["messages"]), CASES["A1001"]
-    results = {action.tool: action.result for step in steps for action in step if not action.failed}
+
+    def results(tool: str) -> str:
+        """The thread has the work done before a resume, and the evidence that of subagents."""
+        saved = [a.result for step in steps for a in step if a.tool == tool and not a.failed]
+        return " ".join(saved + evidence.results(tool))
+
     required = {
         "No todo was completed.": progress_of(evidence.state)["finished"],
-        f"No lookup returned the case {case}.": case in results.get("get_restock", ""),
-        "No ticket was opened for A1001.": "A1001" in results.get("open_ticket", ""),
-        f"The final answer lacks the case {case}.": case in evidence.final_answer,
+        f"No lookup returned the case {case}.": case in results("get_restock"),
+        "No ticket was opened for A1001.": "A1001" in results("open_ticket"),
+        f"The final answer lacks the case {case}.": cites_case(evidence.final_answer, "A1001"),
     }
     return [complaint for complaint, found in required.items() if not found]
 

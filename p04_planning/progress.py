@@ -38,7 +38,7 @@ class ProgressState(AgentState[Any]):
 def todo_list() -> TodoListMiddleware[Any, Any]:
     """The stock todo list, without the page of instructions that it adds to every request."""
     return TodoListMiddleware(
-        system_prompt="Plan with write_todos first. Update the plan along with your other calls.",
+        system_prompt="Plan with write_todos first. Mark items completed along with other calls.",
         tool_description="Replace the plan. Keep one item in_progress.",
     )
 

@@ -26,9 +26,8 @@ def plan(finished: int) -> Reply:
 def cause(request: Request) -> str:
     """What the lookups found. The script itself knows no cause."""
     results = " ".join(each["content"] for each in request.messages if each["role"] == "tool")
-    return "{} (case {})".format(
-        *re.findall(r'"status": "([^"]*)", "case": "([^"]*)"', results)[-1]
-    )
+    status, case = re.findall(r'"status": "([^"]*)", "case": "([^"]*)"', results)[-1]
+    return f"{status} (case {case})"
 
 
 def investigate(request: Request) -> Reply | str:

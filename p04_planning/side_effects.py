@@ -14,9 +14,10 @@ from langchain_core.messages import ToolMessage
 from langgraph.errors import GraphBubbleUp
 from pydantic import BaseModel, ValidationError
 
-from p04_planning.loop_guard import ToolResult
+from p03_tools.entry import not_run, unavailable
 from p04_planning.steps import clip, spelt
 from p04_planning.threads import FOLDER, connect, explained
+from shared.harness.budget import ToolResult
 
 PATH = FOLDER / "side_effects.sqlite"
 UNKNOWN = "It started, but its outcome is unknown. Ask a person to check."
@@ -37,7 +38,7 @@ class AtMostOnce(AgentMiddleware[Any, Any, Any]):
         if earlier := _claim(key, request):
             return earlier
         with _released_if_paused(key):
-            return _record(key, handler(request))
+            return _record(key, request, handler(request))
 
     async def awrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[ToolResult]]
@@ -47,7 +48,7 @@ class AtMostOnce(AgentMiddleware[Any, Any, Any]):
         if earlier := await asyncio.to_thread(_claim, key, request):
             return earlier
         with _released_if_paused(key):
-            return await asyncio.to_thread(_record, key, await handler(request))
+            return await asyncio.to_thread(_record, key, request, await handler(request))
 
     def _key(self, request: ToolCallRequest) -> Key | None:
         tool, arguments = request.tool_call["name"], request.tool_call["args"]
@@ -96,13 +97,18 @@ def _claim(key: Key, request: ToolCallRequest) -> ToolMessage | None:
     return ToolMessage(text, tool_call_id=call["id"], name=call["name"], status=status)
 
 
-def _record(key: Key, result: ToolResult) -> ToolResult:
-    outcome = (
+def _record(key: Key, request: ToolCallRequest, result: ToolResult) -> ToolResult:
+    tool = request.tool_call["name"]
+    text, status = (
         (result.text, result.status) if isinstance(result, ToolMessage) else ("Done.", "success")
     )
+    # Chapter 3's tools check their own arguments and scope, so `_will_run` cannot tell.
+    if status == "error" and text.startswith((not_run(tool), unavailable(tool))):
+        _release(key)
+        return result
     with _database() as database:
         update = "UPDATE effects SET result = ?, status = ? WHERE run = ? AND effect = ?"
-        database.execute(update, [*outcome, *key])
+        database.execute(update, [text, status, *key])
     return result
 
 
@@ -111,9 +117,13 @@ def _released_if_paused(key: Key) -> Iterator[None]:
     try:
         yield
     except GraphBubbleUp:  # the tool is asking for approval, and has not acted yet
-        with _database() as database:
-            database.execute("DELETE FROM effects WHERE run = ? AND effect = ?", key)
+        _release(key)
         raise
+
+
+def _release(key: Key) -> None:
+    with _database() as database:
+        database.execute("DELETE FROM effects WHERE run = ? AND effect = ?", key)
 
 
 @contextmanager

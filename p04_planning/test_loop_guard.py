@@ -60,7 +60,8 @@ def test_a_stop_always_follows_a_nudge(words):
 
 
 @pytest.mark.parametrize(
-    ("history", "closed"), [("a! b1 ax!", ["a"]), ("a! a1 a!", []), ("a!+ax!", [])]
+    ("history", "closed"),
+    [("a! b1 ax!", ["a"]), ("a! a1 a!", []), ("a!+ax!", []), ("wx! wy!", [])],
 )
 def test_what_closes_a_tool(history, closed):
     assert closed_tools(steps(history)) == closed

@@ -5,11 +5,13 @@ import threading
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
+from typing import Annotated
 
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command, interrupt
 
+from p03_tools.registry import Registry
 from p04_planning import cancelled, status
 from p04_planning.planning import CHAPTER, QUESTION, TICKETS, build_agent, open_ticket
 from p04_planning.progress import digest, progress_of
@@ -53,6 +55,13 @@ def test_a_model_that_only_talks_fails(report):
     script = [Step("CUSTOMS-4471. I opened a ticket for A1001.")]
     error = report(replace(CHAPTER, script=script), "--offline")["error"]
     assert all(words in error for words in ("No todo", "No lookup", "No ticket"))
+
+
+def test_the_check_accepts_extra_lookups_delegation_and_chinese(report):
+    extra = call("get_restock", restock_id="KB-75")
+    script = in_turn(plan(2) + LOOKUPS[2] + extra + DELEGATE, TICKET, "好。", "海关案号 4471。")
+    with offline_endpoint(script):
+        assert report(CHAPTER)["status"] == "passed"
 
 
 def test_the_digest_reaches_each_call_and_leaves_the_prefix_alone():
@@ -157,6 +166,19 @@ def test_invalid_arguments_do_not_use_up_a_side_effect():
     assert tickets() == 1
 
 
+def test_nor_do_they_with_a_tool_from_the_registry(monkeypatch):
+    registry = Registry()
+
+    @registry.tool(scope=None, side_effects=True)
+    def open_ticket(order_id: Annotated[str, "Which."], cause: Annotated[str, "Why."]):
+        """Use it."""
+        return "Opened."
+
+    monkeypatch.setattr("p04_planning.planning.open_ticket", *registry.tools())
+    with offline_endpoint(in_turn(call("open_ticket", order_id="A1001"), TICKET, "Done.")):
+        assert build_agent().invoke(ASK)["messages"][-2].text == "Opened."
+
+
 def test_rollback_replans_and_does_not_repeat_the_ticket(invoke):
     with open_checkpointer("planning") as checkpointer:
         with offline_endpoint(INVESTIGATE) as first:
@@ -210,16 +232,13 @@ def test_bad_input_gets_a_sentence(report, flags, sentence):
     assert sentence in result["error"]
 
 
-def test_a_step_that_does_not_exist_changes_nothing(report, standing):
+def test_a_missing_step_changes_nothing_and_an_unreadable_thread_is_still_listed(report, standing):
     report(CHAPTER, "--offline", "--thread", "t", "--max-steps", "1")
     before = standing("t")
     result = report(CHAPTER, "--offline", "--rollback", "t", "--to-step", "2")
     assert "Choose from 0 to 1" in result["error"]
     assert standing("t") == before
 
-
-def test_an_unreadable_thread_is_still_listed(report, standing):
-    report(CHAPTER, "--offline", "--thread", "t", "--max-steps", "1")
     with open_checkpointer("planning") as checkpointer, checkpointer.cursor() as cursor:
         cursor.execute("UPDATE checkpoints SET checkpoint = x'c1'")
     assert standing()[0]["status"] == "unreadable"
