@@ -25,7 +25,7 @@ from p12_daily_report.jobs import (
 )
 from p12_daily_report.leg import Legs
 from p12_daily_report.schedule import TICKS, define_schedule
-from p12_daily_report.store import APP, DATABASE_ERRORS, NOW, WORKERS, Store
+from p12_daily_report.store import APP, NOW, WORKERS, Store
 from p12_daily_report.urls import describe_failure
 from shared.deadline import in_background
 from shared.runner.terminal import print_error
@@ -149,5 +149,6 @@ def _watch(store: Store, me: str, stopped: threading.Event) -> None:
                 alive = set(connection.scalars(sa.select(WORKERS.c.worker)))
             if dead := {str(workflow.executor_id) for workflow in running} - alive:
                 DBOS.recover_workflows(list(dead))
-        except DATABASE_ERRORS as error:
-            print_error(describe_failure(store.engine.url, error))
+        except Exception as error:  # without this thread, a live worker would pass for dead
+            if not stopped.is_set():
+                print_error(describe_failure(store.engine.url, error))

@@ -280,6 +280,7 @@ def test_a_worker_outlives_a_crash_of_postgres(postgres, store, workers):
         release.set()
         time.sleep(3)
         postgres.start()
+        store.engine.dispose()  # this test's own connections have died too
         reaches(store, "waiting_approval")
         jobs.decide(store, JOB, by="a test")
         reaches(store, "done")
