@@ -41,6 +41,7 @@ class EndpointModel(ChatOpenAI):
         self.openai_api_base = self.endpoint.address
         self.openai_api_key = SecretStr(self.endpoint.key)
         self.openai_proxy = None
+        _ = self._serialized  # LangChain caches this on first use, which races between threads
         return self
 
     @property

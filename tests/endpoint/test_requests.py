@@ -152,6 +152,14 @@ def test_a_refused_optional_field_is_dropped_and_remembered(ask):
         assert [ask(model).content, ask(model).content] == ["Hi", "Hi"]
 
 
+def test_a_first_call_changes_nothing_that_another_thread_may_be_reading(ask):
+    with offline_endpoint([Step("Hi")]):
+        model = build_model()
+        before = set(vars(model))
+        ask(model)
+    assert set(vars(model)) == before
+
+
 def test_one_model_serves_several_event_loops():
     with offline_endpoint([Step("Hi", times=3)]):
         model = build_model()
