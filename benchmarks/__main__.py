@@ -11,7 +11,7 @@ from benchmarks.common import Result
 
 def row(result: Result) -> str:
     bounds = {"≥": result.at_least, "≤": result.at_most}
-    target = " ".join(f"{sign} {bound:g}" for sign, bound in bounds.items() if bound)
+    target = " ".join(f"{sign} {bound:.3g}" for sign, bound in bounds.items() if bound)
     verdict = f"{target}, {'met' if result.met else '**missed**'}" if target else ""
     cells = (result.measure, result.figures, f"{result.ratio:.2f}", verdict, result.source)
     return f"| {' | '.join(cells)} |"

@@ -29,7 +29,7 @@ class ScriptedServer(socketserver.ThreadingTCPServer):
     """
 
     daemon_threads = True
-    request_queue_size = 1024
+    request_queue_size = 4096
 
     def __init__(
         self, script: Sequence[Step], *, window: int | None = None, offered_only: bool = False
