@@ -24,6 +24,7 @@ SYSTEM_PROMPT = (
     "Find the root cause of a late order. If a system is down, try another. "
     "Answer in one sentence, with the case number from the records."
 )
+MAX_CALLS = 10  # for one question; the longest path takes four
 MUST_SOLVE = {"chain": ["A1001"], "ReAct loop": ["A1001", "A1002"], "deep agent": list(CASES)}
 
 
@@ -47,7 +48,8 @@ def build_chain(model: BaseChatModel) -> Runnable[Any, Any]:
 
 
 def build_loop(model: BaseChatModel) -> Agent:
-    return create_agent(model, LOOKUPS, system_prompt=SYSTEM_PROMPT, middleware=[CallBudget()])
+    budget = CallBudget(MAX_CALLS)
+    return create_agent(model, LOOKUPS, system_prompt=SYSTEM_PROMPT, middleware=[budget])
 
 
 def build_agent(*, model: BaseChatModel | None = None, full_harness: bool = False) -> Agent:
@@ -56,7 +58,7 @@ def build_agent(*, model: BaseChatModel | None = None, full_harness: bool = Fals
         model=model,
         tools=LOOKUPS,
         system_prompt=SYSTEM_PROMPT,
-        **harness(full=full_harness),
+        **harness(max_model_calls=MAX_CALLS, full=full_harness),
     )
 
 

@@ -61,7 +61,7 @@ def test_your_own_question_goes_to_all_three(report):
 def test_the_plain_loop_cannot_run_for_ever(report):
     again = Step(call("get_order", order_id="A1001"), when=lambda _: True, times=ANY)
     result = report(replace(CHAPTER, script=[*CHAIN, again]), "--offline")
-    assert "budget of 50 model calls" in result["error"]
+    assert "budget of 10 model calls" in result["error"]
 
 
 def test_an_endpoint_failure_is_not_blamed_on_a_design(report):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from shared.harness import CallBudget
 from tests.real.llama import llama_endpoint
 from tests.test_chapters import demo, each_chapter
 
@@ -10,7 +11,8 @@ pytestmark = pytest.mark.real
 
 @each_chapter
 def test_the_server_accepts_the_requests_and_the_verdict_is_plain(chapter, report):
-    with llama_endpoint(max_reply=96):
+    # The tiny model may loop, so all the agents of a scenario share a small budget.
+    with llama_endpoint(max_reply=64), CallBudget(4).charging({}):
         result = report(demo(chapter).CHAPTER)
     assert result["usage"]["input_tokens"], result
     assert "Traceback" not in result["stderr"]
