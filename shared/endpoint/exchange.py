@@ -101,8 +101,7 @@ class Exchange:
         reply.calls.make_ids_unique(
             {each.tool_call_id for each in self._messages if isinstance(each, ToolMessage)}
         )
-        broken = any(call.arguments() is None or not call.name for call in reply.calls)
-        if reply.cut_off or broken:
+        if reply.cut_off or any(call.malformed for call in reply.calls):
             self._correct(
                 _rejection(reply),
                 "kept sending tool calls that were cut off or malformed, and none was run. "
@@ -219,7 +218,7 @@ def _rejection(reply: Reply) -> list[BaseMessage]:
     for call in reply.calls:
         if reply.cut_off:
             why = "your reply was cut off by the output limit. Call it again with less content."
-        elif call.arguments() is None or not call.name:
+        elif call.malformed:
             why = (
                 f"it needs a name and a valid JSON object, but got {call.text[:200]!r}. Try again."
             )

@@ -24,6 +24,10 @@ class Call:
         closed = self.pieces and self.pieces[-1].rstrip().endswith(("}", '}"'))
         return bool(closed and self.arguments() is not None)
 
+    @property
+    def malformed(self) -> bool:
+        return not self.name or self.arguments() is None
+
     def arguments(self) -> dict[str, Any] | None:
         """None unless the JSON is whole. It is never closed or guessed."""
         value: Any = self.text.strip() or "{}"
