@@ -1,14 +1,14 @@
 """Code checks a brief before a person is asked about it, and ends the run once it is sent."""
 
 import json
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from langchain.agents.middleware import AgentMiddleware, ToolCallRequest
+from langchain.agents.middleware import ToolCallRequest
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 
 from p11_rubric.figures import tool_results, unsupported_figures
-from shared.harness.budget import ToolResult
+from shared.harness import ToolGuard
 from shared.harness.request_editor import AsyncHandler, Handler, Request, Response
 
 
@@ -37,18 +37,17 @@ def results_of(tool: str, messages: Sequence[BaseMessage]) -> list[dict[str, Any
     return [json.loads(text) for text in tool_results(messages, [tool])]
 
 
-class CheckedBrief(AgentMiddleware[Any, Any, Any]):
+class CheckedBrief(ToolGuard):
     """Put it before the approval gate."""
 
-    def wrap_tool_call(
-        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], ToolResult]
-    ) -> ToolResult:
-        return _refusal(request) or handler(request)
-
-    async def awrap_tool_call(
-        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[ToolResult]]
-    ) -> ToolResult:
-        return _refusal(request) or await handler(request)
+    def refusal(self, request: ToolCallRequest) -> ToolMessage | None:
+        call = request.tool_call
+        if call["name"] != "send_report":
+            return None
+        if not (faults := faults_of(str(call["args"].get("brief")), request.state["messages"])):
+            return None
+        text = f"Not sent. {' '.join(faults)}"
+        return ToolMessage(text, name=call["name"], tool_call_id=call["id"], status="error")
 
     def wrap_model_call(self, request: Request, handler: Handler) -> Response | AIMessage:
         return _farewell(request) or handler(request)
@@ -57,16 +56,6 @@ class CheckedBrief(AgentMiddleware[Any, Any, Any]):
         self, request: Request, handler: AsyncHandler
     ) -> Response | AIMessage:
         return _farewell(request) or await handler(request)
-
-
-def _refusal(request: ToolCallRequest) -> ToolMessage | None:
-    call = request.tool_call
-    if call["name"] != "send_report":
-        return None
-    if not (faults := faults_of(str(call["args"].get("brief")), request.state["messages"])):
-        return None
-    text = f"Not sent. {' '.join(faults)}"
-    return ToolMessage(text, name=call["name"], tool_call_id=call["id"], status="error")
 
 
 def _farewell(request: Request) -> AIMessage | None:

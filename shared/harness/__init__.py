@@ -6,6 +6,7 @@ from shared.harness.compaction import compaction
 from shared.harness.request_editor import RequestEditor
 from shared.harness.summarization import is_summary_request
 from shared.harness.tool_errors import tool_errors
+from shared.harness.tool_guard import ToolGuard
 
 __all__ = [
     "MAX_MODEL_CALLS",
@@ -13,6 +14,7 @@ __all__ = [
     "BudgetExceeded",
     "CallBudget",
     "RequestEditor",
+    "ToolGuard",
     "compaction",
     "harness",
     "is_summary_request",
