@@ -5,11 +5,12 @@ import base64
 import ipaddress
 import json
 import logging
+import ssl
 from collections.abc import Mapping
 from contextlib import aclosing, closing
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, TypeVar
 
 import httpx2
@@ -49,7 +50,9 @@ class Endpoint:
             register_secret(secret)
         for name in ("httpx2", "httpcore2.http11"):  # they log URLs and response headers
             logging.getLogger(name).addFilter(_redact_record)
-        self._async_clients: dict[asyncio.AbstractEventLoop, httpx2.AsyncClient] = {}
+        self._per_loop: dict[
+            asyncio.AbstractEventLoop, tuple[httpx2.AsyncClient, asyncio.Lock]
+        ] = {}
 
     @property
     def address(self) -> str:
@@ -82,31 +85,38 @@ class Endpoint:
         return closing(call_within(self.timeout, lambda: client.send(request, stream=True)))
 
     async def asend(self, request: httpx2.Request) -> aclosing[httpx2.Response]:
+        client, turnstile = self._for_this_loop()
+        # Requests start one by one, between turns of the loop; any number may then be in flight.
+        # Otherwise a burst of runs moves in lockstep: each opens its own connection, which the
+        # pool scans for every request, and their short-lived objects all reach the oldest
+        # generation of the garbage collector.
+        async with turnstile:
+            await asyncio.sleep(0)
         async with asyncio.timeout(self.timeout):
-            return aclosing(await self._async_client().send(request, stream=True))
+            return aclosing(await client.send(request, stream=True))
 
     @cached_property
     def _client(self) -> httpx2.Client:
         return self._new_client(httpx2.Client)
 
-    def _async_client(self) -> httpx2.AsyncClient:
+    def _for_this_loop(self) -> tuple[httpx2.AsyncClient, asyncio.Lock]:
         # Pooled connections die with their event loop, and `asyncio.run` makes a new one each time.
         loop = asyncio.get_running_loop()
-        if loop not in self._async_clients:
-            for closed in [each for each in list(self._async_clients) if each.is_closed()]:
-                self._async_clients.pop(closed, None)
-            self._async_clients[loop] = self._new_client(httpx2.AsyncClient)
-        return self._async_clients[loop]
+        if loop not in self._per_loop:
+            for closed in [each for each in list(self._per_loop) if each.is_closed()]:
+                self._per_loop.pop(closed, None)
+            self._per_loop[loop] = self._new_client(httpx2.AsyncClient), asyncio.Lock()
+        return self._per_loop[loop]
 
     def _new_client(self, kind: type[Client]) -> Client:
-        # Given a transport, the client ignores proxy variables and still honours SSL_CERT_FILE.
+        # Given a transport, the client ignores proxy variables.
         limits = httpx2.Limits(max_connections=None, max_keepalive_connections=32)
         transport: Any = (
             httpx2.HTTPTransport if kind is httpx2.Client else httpx2.AsyncHTTPTransport
         )
-        direct = transport(limits=limits) if is_loopback(self.url.host) else None
+        direct = transport(limits=limits, verify=_tls()) if is_loopback(self.url.host) else None
         try:
-            return kind(transport=direct, limits=limits, follow_redirects=True)
+            return kind(transport=direct, limits=limits, verify=_tls(), follow_redirects=True)
         except (ValueError, httpx2.InvalidURL):
             raise ConfigError(
                 "A proxy variable (HTTP_PROXY, HTTPS_PROXY, ALL_PROXY or NO_PROXY) is not usable. "
@@ -120,6 +130,12 @@ def is_loopback(host: str) -> bool:
     except ValueError:
         return host == "localhost" or host.endswith(".localhost")
     return address.is_loopback or address.is_unspecified
+
+
+@cache
+def _tls() -> ssl.SSLContext:
+    """Loading the certificates (SSL_CERT_FILE, or the system's) costs more than an agent step."""
+    return httpx2.create_ssl_context()
 
 
 def _redact_record(record: logging.LogRecord) -> bool:
