@@ -87,7 +87,7 @@ class Client:
         events = list[Any]()
         try:
             with self.endpoint.send(self.endpoint.request(path, body)) as response:
-                reader = Body(self.endpoint.timeout, response.status_code)
+                reader = Body(response, self.endpoint.timeout)
                 self.http_status = response.status_code
                 self.request_id = response.headers.get("x-request-id")
                 for data in response.iter_bytes():

@@ -5,6 +5,8 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
+import httpx2
+
 MAX_BYTES = 64 * 2**20
 # A stream that keeps making progress still ends, after this many timeouts.
 MAX_TIMEOUTS = 10
@@ -13,8 +15,9 @@ MAX_TIMEOUTS = 10
 class Body:
     """Server-sent events come out of `feed`. Anything else is kept as `rest`: JSON, or a page."""
 
-    def __init__(self, timeout: float, status: int = 200) -> None:
-        self.done, self._may_stream = False, status == 200
+    def __init__(self, response: httpx2.Response, timeout: float) -> None:
+        self.done, self._may_stream = False, response.status_code == 200
+        self._charset = response.encoding or "utf-8"  # for `rest`; events are always UTF-8
         self._timeout = timeout
         self._started = self._progressed = time.monotonic()
         self._size = 0
@@ -24,7 +27,7 @@ class Body:
 
     @property
     def rest(self) -> str:
-        return b"\n".join(self._rest).decode("utf-8-sig", "replace").strip()
+        return b"\n".join(self._rest).decode(self._charset, "replace").strip()
 
     def progress(self) -> None:
         """Restart the clock. Keep-alive bytes and empty events never do."""

@@ -86,7 +86,7 @@ class Exchange:
 
     def start(self, response: httpx2.Response) -> Reply:
         self._response = response
-        self._reply = Reply(response.status_code, self._endpoint, self._model)
+        self._reply = Reply(response, self._endpoint, self._model)
         return self._reply
 
     def feed(self, data: bytes) -> Iterator[ChatGenerationChunk]:

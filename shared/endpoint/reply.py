@@ -4,6 +4,7 @@ import codecs
 from collections.abc import Collection, Iterator
 from typing import Any
 
+import httpx2
 from langchain_core import exceptions as lc
 from langchain_core.messages import AIMessageChunk, UsageMetadata
 
@@ -17,7 +18,12 @@ from shared.endpoint.errors import (
     reports_failure,
     server_words,
 )
-from shared.endpoint.text import ThinkSplitter, is_written_call, split_unopened_think
+from shared.endpoint.text import (
+    ThinkSplitter,
+    is_error_report,
+    is_written_call,
+    split_unopened_think,
+)
 from shared.endpoint.tool_calls import ToolCalls
 
 _FINISHED = {"stop", "tool_calls", "function_call", "tool_use", "end_turn", "stop_sequence"}
@@ -29,16 +35,16 @@ _FILTERED = {"content_filter", "sensitive", "safety", "recitation", "refusal"}
 class Reply:
     """A plain reply is read as a stream of one event, so both take the same checks."""
 
-    def __init__(self, status: int, endpoint: Endpoint, model: str) -> None:
-        self.status, self._endpoint, self._model = status, endpoint, model
+    def __init__(self, response: httpx2.Response, endpoint: Endpoint, model: str) -> None:
+        self.status, self._endpoint, self._model = response.status_code, endpoint, model
         self.calls = ToolCalls()
         self.usage: UsageMetadata | None = None
         self.finish_reason = ""
         self.metadata: dict[str, Any] = {"model_name": model}
         self.text = self.reasoning = ""
         self.reasoning_details: list[dict[str, Any]] = []
-        self._refusal = ""
-        self._body = Body(endpoint.timeout, status)
+        self._refusal = self._last_words = ""
+        self._body = Body(response, endpoint.timeout)
         self._think = ThinkSplitter()
         self._utf16 = codecs.getincrementaldecoder("utf-16-le")("replace")
 
@@ -77,9 +83,7 @@ class Reply:
                 "Reword the request, or use another model."
             )
         if reason not in _FINISHED and not self.cut_off:
-            # After "error" the text is the error; otherwise it is half an answer, and no evidence.
-            said = f"{self.text[-500:] if reason == 'error' else ''} (finish_reason {reason})"
-            raise refusal(200, said, self._endpoint, self._model)
+            raise self._broken_off()
         thought, answer = split_unopened_think(self.text)
         if thought and streamed and not self.calls:
             raise BadReplyError(
@@ -102,6 +106,16 @@ class Reply:
             raise BadReplyError(
                 "The model's answer is empty. Try again; if it only reasons, turn thinking off."
             )
+
+    def _broken_off(self) -> lc.ModelError:
+        """Only the server's words decide the kind of error. Half an answer is no evidence."""
+        said = f"(finish_reason {self.finish_reason})"
+        if self.finish_reason == "error" and (text := self._last_words or self.text):
+            if not is_error_report(text):
+                words = server_words(text, self._endpoint)
+                return lc.ModelAPIError(f"The answer broke off {said}: {words} … Try again.")
+            said = f"{text} {said}"
+        return refusal(200, said, self._endpoint, self._model)
 
     def _take(self, event: Any, *, plain: bool = False) -> Iterator[AIMessageChunk]:
         if self.status != 200 or reports_failure(event) or (plain and not event.get("choices")):
@@ -132,6 +146,8 @@ class Reply:
         if isinstance(content, list):
             content = "".join(part.get("text") or "" for part in content)
         thought, text = self._think.feed(self._whole_characters(content))
+        if reason == "error":
+            self._last_words = text
         reasoning = delta.get("reasoning_content") or delta.get("reasoning") or ""
         if content.strip() or reasoning.strip():
             self._body.progress()

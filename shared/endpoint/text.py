@@ -1,4 +1,4 @@
-"""Find what does not belong in an answer: reasoning, and tool calls written as text."""
+"""Find what does not belong in an answer: reasoning, errors, and tool calls written as text."""
 
 import ast
 import json
@@ -17,6 +17,13 @@ _CALL_MARKUP = re.compile(
     r"<(\w+:)?(tool_?calls?|function_calls?|tool_use)>\s*+([{\[]|<\w|[\w.-]++\s*+([{(]|<\w)|$)"
     r"|\[TOOL_CALLS\]\s*+\w*+[\[{]|<function=[\w.-]+>|<invoke name=|✿FUNCTION✿|to=functions\."
     r"|<[|｜] ?(tool[_▁]call|FunctionCall|python_tag|DSML)",
+    re.IGNORECASE,
+)
+_ERROR_LABEL = re.compile(r'\{\s*"|\W*(\w*(error|exception)( code)?|错误)\s*[]:：]', re.IGNORECASE)
+_EXPLAINING = re.compile(
+    r"(^|[.,;:] )(if|when|once)\b"
+    r"|\b(means|refers|usually|often|typically|for example|will|you can)\b"
+    r"|(\b(the|a|an|and|or|of|to|is|that)|[,:，：])$|\*\*|\n|如果|时，|是指|通常|例如|就会|可以",
     re.IGNORECASE,
 )
 
@@ -65,6 +72,16 @@ def split_unopened_think(text: str) -> tuple[str, str]:
     if not close or "<think>" in before or before.count("```") % 2:
         return "", text
     return before, text[close.end() :].lstrip()
+
+
+def is_error_report(text: str) -> bool:
+    """Whether the text is a server's error, as opposed to half an answer that talks about one.
+
+    A report is labelled as one, or it is terse and explains nothing. Figures may lengthen it.
+    """
+    text = text.strip()
+    longest = 400 if re.search(r"\d{3}", text) else 100
+    return bool(_ERROR_LABEL.match(text)) or (len(text) <= longest and not _EXPLAINING.search(text))
 
 
 def is_written_call(text: str, tools: Collection[str]) -> bool:

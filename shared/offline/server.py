@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import socketserver
 import threading
 import time
@@ -43,13 +44,17 @@ class ScriptedServer(socketserver.ThreadingTCPServer):
         self._uses_left = [step.times for step in script]
         self._problems: list[str] = []
         self._lock = threading.Lock()
+        self._open = True
+        self._acceptor = threading.Thread(target=self._accept, daemon=True)
 
     def __enter__(self) -> "ScriptedServer":
-        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
+        self._acceptor.start()
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        self.shutdown()
+        self._open = False
+        with socket.create_connection(self.socket.getsockname()):  # wakes it, so it need not poll
+            self._acceptor.join()
         self.server_close()
         unused = [
             f"step {n} was not used up" for n, left in enumerate(self._uses_left, 1) if left > 0
@@ -75,6 +80,10 @@ class ScriptedServer(socketserver.ThreadingTCPServer):
             return _error("The script has no reply for this.")
         time.sleep(step.delay)
         return answer if isinstance(answer, Raw) else to_wire(answer, request)
+
+    def _accept(self) -> None:
+        while self._open:
+            self.handle_request()
 
     def _take_step(self, request: Request) -> Step:
         with self._lock:

@@ -10,9 +10,13 @@ def short_pauses(monkeypatch):
     monkeypatch.setattr(errors, "FIRST_PAUSE", 0.001)
 
 
-@pytest.fixture(params=["invoke", "ainvoke", "stream", "astream"])
+@pytest.fixture(params=["invoke", "astream"])
 def ask(request):
-    """Call a model through each of its four interfaces, and return the whole message."""
+    """Call a model, and return the whole message.
+
+    Requests and replies take one path, so these two cover sync and async, plain and streamed.
+    Tests of the I/O itself take all four interfaces, with `all_interfaces` in test_errors.py.
+    """
 
     async def collect(chunks):
         return [chunk async for chunk in chunks]

@@ -18,6 +18,9 @@ from tests.endpoint.faults import always, delta, error, in_200
 KEY = "sk-very/secret+0123456789"
 PAGE = "<!DOCTYPE html><html><title>Sign in</title></html>"
 PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY")
+all_interfaces = pytest.mark.parametrize(
+    "ask", ["invoke", "ainvoke", "stream", "astream"], indirect=True
+)
 
 
 @contextmanager
@@ -95,11 +98,13 @@ def test_a_refusal_names_its_cure(message, cure):
         build_model().invoke("Hello")
 
 
+@all_interfaces
 def test_a_passing_outage_is_ridden_out(ask):
     with offline_endpoint([Step(error(429, "Busy")), Step(error(503, "Down")), Step("Hi")]):
         assert ask(build_model()).content == "Hi"
 
 
+@all_interfaces
 def test_a_refused_connection(ask, monkeypatch):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
@@ -139,6 +144,7 @@ def test_a_stall_before_the_headers_cannot_either(ask, monkeypatch, drop):
     over.set()
 
 
+@all_interfaces
 def test_a_connection_held_open_after_the_end_of_a_stream_is_not_waited_for(ask):
     answered = threading.Event()
 
@@ -182,6 +188,7 @@ def test_no_secret_in_errors_tracebacks_or_logs(ask, echo, login, monkeypatch, c
         assert secret not in seen
 
 
+@all_interfaces
 def test_ambient_openai_settings_are_not_sent(ask, monkeypatch):
     for name in ("API_KEY", "ORG_ID", "PROJECT_ID", "BASE_URL", "API_BASE", "PROXY"):
         monkeypatch.setenv(f"OPENAI_{name}", "ambient")

@@ -2,13 +2,14 @@ import json
 
 import pytest
 from deepagents import create_deep_agent
-from langchain_core.exceptions import ContextOverflowError
+from langchain_core.exceptions import ContextOverflowError, ModelAPIError
 
 from shared.config import SUPPORTED_PROVIDER_PROFILES, build_model
 from shared.endpoint.overflow import is_overflow
+from shared.endpoint.text import is_error_report
 from shared.harness import harness
-from shared.offline import Raw, Reply, Step, offline_endpoint
-from tests.endpoint.faults import always, completion, error, in_200
+from shared.offline import Raw, Reply, Step, events, offline_endpoint
+from tests.endpoint.faults import always, completion, delta, error, in_200
 
 NEGATIVE_CAP = "max_tokens must be at least 1, got -3011."
 TOO_LONG = [
@@ -104,6 +105,7 @@ FORMS = {
 @pytest.mark.parametrize("message", TOO_LONG)
 def test_wordings(message):
     assert is_overflow(400, message)
+    assert is_error_report(message)  # so it also counts as the content of a failed reply
 
 
 @pytest.mark.parametrize("message", OTHER_PROBLEMS)
@@ -118,6 +120,39 @@ def test_forms_are_recognised_and_not_retried(ask, form):
         ask(build_model())
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "When a prompt exceeds the context length, the server refuses it",
+        "A model with a context length of 8192 tokens cannot read more than 8192, and",
+        "Each model has a maximum context length. Long chats exceed it sooner than people think, "
+        "so agents summarize their history.",
+        "**Context length exceeded** is a common error.",
+        "输入超过上下文长度时，模型会丢掉最早的消息",
+        "If you see 'invalid API key', check",
+        "Insufficient quota usually means that the account",
+    ],
+)
+def test_half_an_answer_that_talks_about_an_error_is_not_that_error(ask, text):
+    script = [Step(Reply(text, finish_reason="error"))]
+    with offline_endpoint(script), pytest.raises(ModelAPIError, match="broke off"):
+        ask(build_model())
+
+
+def test_an_error_at_the_end_of_a_streamed_answer_is_read_by_itself(ask):
+    stream = events(delta(content="If you ask me,\n"), delta("error", content=NEGATIVE_CAP))
+    with offline_endpoint([Step(stream)]), pytest.raises(ContextOverflowError):
+        ask(build_model())
+
+
+@pytest.mark.parametrize("status", [200, 400])
+@pytest.mark.parametrize("body", ['{"error": {"message": "输入内容过长"}}', "输入内容过长"])
+def test_an_error_is_read_in_its_declared_charset(ask, status, body):
+    reply = Raw((body.encode("gbk"),), status, {"Content-Type": "text/plain; charset=GBK"})
+    with offline_endpoint([Step(reply)]), pytest.raises(ContextOverflowError, match="输入内容过长"):
+        ask(build_model())
+
+
 def test_an_echo_of_the_request_decides_nothing():
     body = {"detail": [{"msg": "Field required", "input": {"content": "my prompt is too long"}}]}
     with (
@@ -128,6 +163,15 @@ def test_an_echo_of_the_request_decides_nothing():
 
 
 @pytest.mark.parametrize("profile", SUPPORTED_PROVIDER_PROFILES)
+def test_every_profile_recognises_it(profile):
+    with (
+        offline_endpoint([Step(FORMS["as content"])], DEEPAGENT_PROVIDER_PROFILE=profile),
+        pytest.raises(ContextOverflowError),
+    ):
+        build_model().invoke("Hello")
+
+
+@pytest.mark.parametrize("profile", ["openai-compatible", "ollama"])  # ollama has its own window
 def test_the_agent_summarizes_and_retries(profile):
     history = [(role, "word " * 100) for _ in range(8) for role in ("user", "assistant")]
     script = [

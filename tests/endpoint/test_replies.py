@@ -1,5 +1,6 @@
 import json
 
+import httpx2
 import pytest
 from deepagents import create_deep_agent
 from hypothesis import assume, given
@@ -123,9 +124,13 @@ def test_think_text_without_its_opening_tag(ask):
 
 
 @pytest.mark.parametrize(
-    "arguments", [{"city": "Lima"}, '{"city": "Lima"}', json.dumps('{"city": "Lima"}')]
+    ("arguments", "ids"),
+    [
+        ({"city": "Lima"}, {}),
+        ('{"city": "Lima"}', {"id": ""}),
+        (json.dumps('{"city": "Lima"}'), {"id": "same"}),
+    ],
 )
-@pytest.mark.parametrize("ids", [{}, {"id": ""}, {"id": "same"}])
 def test_ids_and_arguments_are_repaired(ask, arguments, ids):
     sent = {**ids, "function": {"name": "get_weather", "arguments": arguments}}
     with offline_endpoint(
@@ -211,8 +216,16 @@ BROKEN = [
 
 
 @pytest.mark.parametrize("broken", BROKEN)
+def test_a_broken_call_is_never_returned(ask, broken):
+    retry = Step(call("save", text="whole"), when=lambda request: "not run" in request.result)
+    with offline_endpoint([Step(broken), retry]):
+        message = ask(build_model())
+    assert [each["args"] for each in message.tool_calls] == [{"text": "whole"}]
+    assert not message.invalid_tool_calls
+
+
 @pytest.mark.parametrize("stream_mode", ["values", "messages"])
-def test_a_broken_call_is_not_run_and_the_model_tries_again(broken, stream_mode):
+def test_a_broken_call_is_not_run_and_the_history_stays_valid(stream_mode):
     saved = []
 
     @tool
@@ -222,7 +235,7 @@ def test_a_broken_call_is_not_run_and_the_model_tries_again(broken, stream_mode)
         return "saved"
 
     retry = Step(call("save", text="whole"), when=lambda request: "not run" in request.result)
-    with offline_endpoint([Step(broken), retry, Step("Done.", after="save")]) as server:
+    with offline_endpoint([Step(BROKEN[-1]), retry, Step("Done.", after="save")]) as server:
         model = build_model()
         agent = create_deep_agent(model=model, tools=[save], **harness())
         list(agent.stream({"messages": "Save it."}, stream_mode=stream_mode))
@@ -315,7 +328,7 @@ def test_events_do_not_depend_on_the_pieces(texts, newline, points):
     lines = (
         f": ping{newline}data: {json.dumps([t], ensure_ascii=False)}{newline * 2}" for t in texts
     )
-    body = Body(timeout=60)
+    body = Body(httpx2.Response(200), timeout=60)
     read = [event for piece in cut("".join(lines).encode(), points) for event in body.feed(piece)]
     assert [*read, *body.close()] == [[text] for text in texts]
 

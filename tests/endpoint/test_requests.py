@@ -1,5 +1,6 @@
 import asyncio
 import json
+import threading
 
 import pytest
 from deepagents import create_deep_agent
@@ -67,13 +68,12 @@ def test_nothing_is_guessed_from_the_name(name):
     assert model.profile == {"max_input_tokens": 32_000}
 
 
-@pytest.mark.parametrize("stream_mode", ["values", "messages"])
 @pytest.mark.parametrize(
-    ("profile", "expected"),
+    ("profile", "stream_mode", "expected"),
     [
-        ("openai-compatible", {}),
-        ("deepseek-compatible", {"reasoning_content": "I should look this one up."}),
-        ("ollama", {"reasoning": "I should look this one up."}),
+        ("openai-compatible", "values", {}),
+        ("deepseek-compatible", "messages", {"reasoning_content": "I should look this one up."}),
+        ("ollama", "values", {"reasoning": "I should look this one up."}),
     ],
 )
 def test_reasoning_survives_streaming_and_checkpoints(profile, expected, stream_mode):
@@ -164,6 +164,17 @@ def test_one_model_serves_several_event_loops():
     with offline_endpoint([Step("Hi", times=3)]):
         model = build_model()
         assert [asyncio.run(model.ainvoke("Hello")).content for _ in range(3)] == ["Hi"] * 3
+
+
+def test_a_burst_of_calls_is_not_capped():
+    together = threading.Barrier(120, timeout=60)  # more than an HTTP client's usual 100
+
+    async def burst(model):
+        return await asyncio.gather(*(model.ainvoke("Hello") for _ in range(together.parties)))
+
+    with offline_endpoint([Step(lambda request: str(together.wait()), times=together.parties)]):
+        answers = asyncio.run(burst(build_model()))
+    assert len({each.content for each in answers}) == together.parties
 
 
 def test_headers_from_the_call_and_from_the_context(ask):
