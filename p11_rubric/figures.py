@@ -8,6 +8,8 @@ from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Decimal, localcontext
 
 from langchain_core.messages import BaseMessage, ToolMessage
 
+from p11_rubric.harmless import without_harmless_numbers
+
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = (
     r"(?-i:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?"
@@ -34,8 +36,7 @@ _FALL_ZH = "下[降跌滑]|减少|降低|回落|萎缩|负增长|[降跌]幅|[�
 _ABOUT = r"\b(?:about|around|roughly|approximately|nearly)[ ]|(?<![合签预最])(?:约为?|[近~≈])[ ]?"
 _NUMBER = re.compile(
     rf"""
-    ^(?:[ #*>]|-[ ])*[(（]?\d\d?[.)）、](?!\d)        # a list marker is no figure,
-    | [:;：；。][ ]?[(（]\d[)）]                       # also within a line,
+    ^(?:[ #*>]|-[ ])*[(（]?\d\d?[.)）、](?!\d)(?=[ *]*[^\s*])  # a list marker is no figure,
     | \b(?!{_CURRENCY})[a-z]+[-_]?\d\w*+(?![.,]\d|%)  # nor is a name such as Q3 or A-1001
     | (?P<fall>\b(?:{_FALL})(?:[ ]by|[ ]of)?[ *]+|(?:{_FALL_ZH})[了为达大： *]*)?
       (?P<about>(?:{_ABOUT})\**)?
@@ -83,7 +84,7 @@ def unsupported_figures(text: str, sources: Iterable[str]) -> list[str]:
     "3.2%". Sums are not worked out, and a true figure in the wrong sentence is not noticed.
     """
     with localcontext(prec=MAX_PREC, Emax=MAX_EMAX, Emin=MIN_EMIN):
-        true_dates, true_numbers = _read("\n".join(sources))
+        true_dates, true_numbers = _read(_plain("\n".join(sources)))
         years = [Decimal(year) for year, _, _ in true_dates.values() if year]
         values = sorted([*years, *(number.value for number in true_numbers)])
         days = {(y, m, d) for year, m, d in true_dates.values() for y in (year, None)}
@@ -95,10 +96,14 @@ def unsupported_figures(text: str, sources: Iterable[str]) -> list[str]:
             index = bisect_left(values, number.value - number.slack)
             return index < len(values) and values[index] <= number.value + number.slack
 
-        dates, numbers = _read(text)
+        dates, numbers = _read(without_harmless_numbers(_plain(text)))
         wrong = [written for written, date in dates.items() if date not in days]
         wrong += [number.written for number in numbers if not is_supported(number)]
     return list(dict.fromkeys(wrong))
+
+
+def _plain(text: str) -> str:
+    return _INSIDE.sub("", text).translate(_PLAIN)
 
 
 def _read(text: str) -> tuple[dict[str, Date], list[_Number]]:
@@ -110,7 +115,6 @@ def _read(text: str) -> tuple[dict[str, Date], list[_Number]]:
         dates[match[0]] = (int(match["y"]) if match["y"] else None, number, int(match["d"]))
         return "|"
 
-    text = _INSIDE.sub("", text).translate(_PLAIN)
     for pattern in _DATES:
         text = pattern.sub(take_date, text)
     return dates, list(_numbers(text))

@@ -27,12 +27,47 @@ SALES = json.dumps(
         "12万8450.5元，１２８，４５０．５０元，128\u202f450.50",
         "下降约3.2%，跌3.2%，负3.2%，下滑达3.2%，下降：3.2%，3.2%的下滑，↓3.2%，\u20113.2%",
         "declining 3.2%, contracted by about 3.2%, 3.2% lower; gains of 1.6% fall short",
-        "（4）甲\n(5) b\n6）丙\n- 7. d\n建议：（8）补货；（9）回访",
+        "（4）甲\n(5) b\n6）丙\n- 7. d\n建议：（1）补货；（2）回访",
         "2026年3月，2026.03.09",
     ],
 )
 def test_other_spellings_of_a_true_figure_pass(text):
     assert unsupported_figures(text, [SALES]) == []
+
+
+def test_numbering_ranks_and_deadlines_are_no_figures():
+    for text in [
+        "Ranking: 1. East 2. North 3. South",
+        "1. East (up 1.6%), 2. North; 3. South, down 3.2%.",
+        "**Next:** (1) check the stock, (2) call the manager.",
+        "排名：1、华东，2、华北，3、华南",
+        "| Rank | Region |\n|---|---|\n| 1 | East |\n| **2** | North |",
+        "East is #1, North ranks 2, South is No. 3, in 3rd place. 华东第1名。",
+        "Restock within 7 days, or within 3–5 business days. Watch the next 48 hours.",
+        "请在７天内补货，未来2周每天回访，3个工作日内回复。",
+    ]:
+        assert unsupported_figures(text, [SALES]) == [], text
+
+
+def test_an_amount_cannot_pose_as_a_harmless_number():
+    for text, wrong in {
+        "Returns: 1. Refunds: 2. All is well.": ["1", "2"],
+        "Returns: 1. Refunds were 2. All is well.": ["1", "2"],
+        "Ranking: 1. East, 57. North": ["1", "57"],
+        "Ranking: 1. East ¥900, 2. North 4.1. Good": ["¥900", "4.1"],
+        "Orders:\n57.": ["57"],
+        "Orders: (9) in all": ["9"],
+        "| Orders | Region |\n|---|---|\n| 1 | East |": ["1"],
+        "| Rank | Orders |\n|---|---|\n| 1 | 7 |\n| 57 | 8 |": ["7", "57", "8"],
+        "#900, No. 4.5, ranked 7%": ["900", "4.5", "7%"],
+        "Refund ¥7 within 7 days, within 7% of the target.": ["¥7", "7%"],
+        "Sales rose for 7 days. 过去5天内售出30件，120天内": ["7", "5", "30", "120"],
+    }.items():
+        assert unsupported_figures(text, [SALES]) == wrong, text
+
+
+def test_a_deadline_in_a_source_is_still_a_figure():
+    assert unsupported_figures("Delivery takes 7 days.", ["Ships within 7 days."]) == []
 
 
 @pytest.mark.parametrize(
