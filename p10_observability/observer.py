@@ -20,8 +20,9 @@ from opentelemetry.trace import Span, StatusCode, set_span_in_context
 
 from p10_observability.bill import Line, charge, estimate
 from p10_observability.payloads import clip, transcript, version
+from p10_observability.quiet import stops_quietly
 from p10_observability.request import HEADER, Leg, current_run, legs, valid_id
-from p10_observability.tracing import provider
+from p10_observability.tracing import tracer
 from shared.endpoint import outgoing_headers
 from shared.errors import ConfigError
 from shared.harness import Agent
@@ -35,7 +36,7 @@ def observe(agent: Agent, *, max_tokens: int = MAX_TOKENS) -> Agent:
         raise ConfigError("An observed agent needs harness(middleware=[SaveRequest()]).")
     if max_tokens < 1:
         raise ConfigError(f"The token ceiling must be at least 1, not {max_tokens}.")
-    provider()  # a bad OTEL_ setting fails now, not in mid-run
+    tracer()  # a bad OTEL_ setting fails now, not in mid-run
     return agent.with_config(callbacks=[_OBSERVER], metadata={"token_ceiling": max_tokens})
 
 
@@ -65,7 +66,8 @@ class Observer(BaseCallbackHandler):
             self._start(run_id, parent)
             return
         metadata, resumed = call["metadata"], inputs is None or isinstance(inputs, Command)
-        request_id = valid_id(metadata.get("request_id") or uuid.uuid4().hex)
+        with stops_quietly():
+            request_id = valid_id(metadata.get("request_id") or uuid.uuid4().hex)
         legs[run_id] = leg = Leg(request_id, metadata["token_ceiling"], resumed=resumed)
         span = _span("resume" if resumed else "run", "AGENT", None, {})
         self._runs[run_id] = _Run(leg, run_id, span, owns_span=True)
@@ -76,6 +78,7 @@ class Observer(BaseCallbackHandler):
             run.leg.restore(outputs.get("request"))  # a resume may end without any call
         self._end(run_id)
 
+    @stops_quietly()
     def on_chat_model_start(
         self, serialized: Any, messages: list[list[BaseMessage]], *, run_id: UUID, **call: Any
     ) -> None:
@@ -184,9 +187,8 @@ class Observer(BaseCallbackHandler):
 
 def _span(name: str, kind: str, parent: Span | None, attributes: dict[str, str]) -> Span:
     """Without a parent it joins the application's current span, if there is one."""
-    tracer = provider().get_tracer(__name__)
     context = set_span_in_context(parent) if parent else None
-    return tracer.start_span(
+    return tracer().start_span(
         name, context, attributes={"openinference.span.kind": kind, **attributes}
     )
 

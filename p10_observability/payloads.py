@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from langchain_core.messages import AIMessage, BaseMessage
 
@@ -32,7 +33,7 @@ def clip(value: object) -> str:
     """Redact first: a cut through a secret would leave a half that nothing recognises."""
     text = value if isinstance(value, str) else _json(value)
     read = MAX_CHARACTERS + 2 * _LONGEST_SECRET
-    safe = _CREDENTIAL.sub(rf"\g<header>\g<name>{MASK}", redact(text[:read]))
+    safe = _without_credentials(redact(text[:read]))
     keep = MAX_CHARACTERS
     if len(text) > read:  # masks shorten the text, and could pull its unchecked end into view
         keep = min(keep, max(0, len(safe) - _LONGEST_SECRET))
@@ -52,6 +53,11 @@ def transcript(messages: Sequence[BaseMessage]) -> str:
 def version(value: object) -> str:
     canonical = json.dumps(value, sort_keys=True, default=str)
     return hashlib.sha256(canonical.encode()).hexdigest()[:12]
+
+
+@lru_cache(maxsize=256)  # each model call repeats the prompt and most of the latest messages
+def _without_credentials(text: str) -> str:
+    return _CREDENTIAL.sub(rf"\g<header>\g<name>{MASK}", text)
 
 
 def _entry(message: BaseMessage) -> dict[str, object]:

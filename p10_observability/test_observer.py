@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import json
 import os
 import threading
@@ -11,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from langchain.agents import create_agent
 from langchain.agents.middleware import AgentMiddleware
+from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.exceptions import ModelRefusalError
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
@@ -23,7 +25,7 @@ from p10_observability.observer import observe
 from p10_observability.payloads import MAX_CHARACTERS, clip
 from p10_observability.request import SaveRequest, TokenCeilingReached, legs, request_headers
 from p10_observability.script import SCRIPT
-from p10_observability.tracing import TRACES, provider, trace_file
+from p10_observability.tracing import TRACES, provider, trace_file, tracer
 from shared.config import build_model
 from shared.endpoint import outgoing_headers
 from shared.errors import ConfigError
@@ -35,8 +37,6 @@ from shared.tokens import count_request, count_text
 ASK = {"messages": "Go."}
 THREAD = {"configurable": {"thread_id": "t"}}
 NAMED = {"metadata": {"request_id": "job:1"}}
-# When one callback raises, LangChain abandons the coroutines of the others.
-pytestmark = pytest.mark.filterwarnings("ignore:coroutine 'ahandle_event' was never awaited")
 both_ways = pytest.mark.parametrize("asynchronous", [False, True])
 
 
@@ -101,8 +101,10 @@ def completion(usage, finish="stop"):
 @pytest.fixture(autouse=True)
 def fresh_provider():
     provider.cache_clear()
+    tracer.cache_clear()
     yield
     provider.cache_clear()
+    tracer.cache_clear()
     assert not legs, "A finished run must leave nothing in memory."
 
 
@@ -254,6 +256,28 @@ def test_the_ceiling_stops_a_subagent_before_it_is_passed(asynchronous):
         invoke(build(ceiling=3000), ASK, NAMED, asynchronous)
     assert 2000 < sent_input(server) <= 3000
     assert "TokenCeilingReached" in spans()[-1]["attributes"]["output.value"]
+
+
+def test_an_async_stop_is_only_its_exception(recwarn, caplog):
+    gc.collect()
+    recwarn.clear()  # of what other tests left
+    caplog.set_level("WARNING", "langchain_core.callbacks.manager")
+    with pytest.raises(TokenCeilingReached):
+        asyncio.run(build(ceiling=1).ainvoke(ASK, {"callbacks": [BaseCallbackHandler()]}))
+    gc.collect()  # the warning comes when the coroutine is freed
+    assert not [each for each in recwarn if each.category is RuntimeWarning]
+    assert caplog.text == ""
+
+
+def test_a_callback_that_really_fails_is_still_reported(caplog):
+    class Broken(BaseCallbackHandler):
+        def on_chat_model_start(self, *args, **kwargs):
+            raise KeyError("oops")
+
+    caplog.set_level("WARNING", "langchain_core.callbacks.manager")
+    with offline_endpoint([Step("Done.")]):
+        build().invoke(ASK, {"callbacks": [Broken()]})
+    assert "oops" in caplog.text
 
 
 def test_the_ceiling_holds_across_resumes_and_can_be_raised():

@@ -16,7 +16,7 @@ from opentelemetry.sdk.trace.export import (
     SpanExporter,
     SpanExportResult,
 )
-from opentelemetry.trace import NoOpTracer
+from opentelemetry.trace import NoOpTracer, Tracer
 
 from shared.config import VARIABLES
 from shared.environment import read_environment
@@ -41,9 +41,14 @@ def provider() -> TracerProvider:
         raise ConfigError(f"An OTEL_ variable is not usable: {error}") from None
 
 
+@cache
+def tracer() -> Tracer:
+    return provider().get_tracer("p10_observability.observer")
+
+
 def tracing_is_on() -> bool:
     """False under OTEL_SDK_DISABLED=true."""
-    return not isinstance(provider().get_tracer(__name__), NoOpTracer)
+    return not isinstance(tracer(), NoOpTracer)
 
 
 def _new_provider() -> TracerProvider:
@@ -77,9 +82,12 @@ class FileExporter(SpanExporter):
 
     def export(self, spans: Sequence[ReadableSpan]) -> SpanExportResult:
         try:
-            TRACES.mkdir(parents=True, exist_ok=True)
             for span in spans:
-                _append(span)
+                try:
+                    _append(span)
+                except FileNotFoundError:
+                    TRACES.mkdir(parents=True, exist_ok=True)
+                    _append(span)
         except OSError as error:
             if not self._warned:
                 logging.getLogger(__name__).warning("The run goes on without a trace: %s", error)
