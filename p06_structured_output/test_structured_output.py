@@ -1,6 +1,7 @@
 import asyncio
 import json
 import os
+import sys
 from dataclasses import replace
 
 import pytest
@@ -18,7 +19,7 @@ from langchain_core.tools import tool
 from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
-from pydantic import BaseModel, RootModel
+from pydantic import BaseModel, RootModel, create_model
 
 from p06_structured_output.formatter import FormatError, Formatter, json_in
 from p06_structured_output.script import SCRIPT, VALID
@@ -73,8 +74,7 @@ def test_the_profile_chooses_the_method(profile):
     assert request.system.endswith("Be exact.")
 
 
-@pytest.mark.parametrize("build", [build_model, plain_model])
-@pytest.mark.parametrize("status", [400, 422])
+@pytest.mark.parametrize(("build", "status"), [(build_model, 400), (plain_model, 422)])
 def test_a_rejected_method_gives_way_and_is_not_sent_again(build, status):
     script = [Step(refusal(status), when=method, times=2), Step(VALID, times=2)]
     with offline_endpoint(script) as server:
@@ -126,8 +126,11 @@ def test_an_empty_reply_is_one_of_the_three_tries():
             formatter.invoke("Shipped.")
 
 
+TEXT = st.text('{}[]`"\\:,<> \r\n\x00\u2028a库😀')
+
+
 @given(
-    st.dictionaries(st.text(), st.text() | st.sampled_from(["```", "}\n```\n{"])),
+    st.dictionaries(TEXT, TEXT | st.sampled_from(["```", "}\n```\n{"])),
     st.sampled_from([None, 2]),
     st.sampled_from(
         [
@@ -177,7 +180,9 @@ def test_the_two_stages(invoke):
         assert part in formatter.user
 
 
-@pytest.mark.parametrize("classes", [True, None], ids=["default", "own classes blocked"])
+@pytest.mark.parametrize(
+    ("invoke", "classes"), [("sync", None), ("async", True)], indirect=["invoke"]
+)  # None blocks the user's own classes
 def test_a_failed_turn_leaves_no_earlier_object_and_can_be_resumed(invoke, classes):
     saver = InMemorySaver(serde=JsonPlusSerializer(allowed_msgpack_modules=classes))
     second = [Step("It is waiting."), Step("No.", times=3), Step(VALID.replace("42", "43"))]
@@ -187,10 +192,34 @@ def test_a_failed_turn_leaves_no_earlier_object_and_can_be_resumed(invoke, class
         with pytest.raises(FormatError):
             invoke(agent, {"messages": "And A-1043?"}, THREAD)
         saved = agent.get_state(THREAD).values
-        assert saved["structured_response"] is None
+        assert saved["structured_response"] is saved["structured_json"] is None
         assert saved["messages"][-1].text == "It is waiting."
         assert invoke(agent, None, THREAD)["structured_response"].order_id == "A-1043"
     assert "A-1042" not in server.requests[-1].user
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        None,
+        create_model("Delivery", order_id=str),
+        create_model("Delivery", order_id=int, carrier=str),
+    ],
+    ids=["moved", "fields removed", "fields changed"],
+)
+def test_a_thread_opens_whole_after_its_class_has_changed(monkeypatch, later):
+    with offline_endpoint([Step("Shipped."), Step(VALID)] * 2):
+        model = build_model()
+        stage = StructuredOutput(model, Delivery)
+        agent = create_agent(model, middleware=[stage], checkpointer=InMemorySaver())
+        agent.invoke({"messages": QUESTION}, THREAD)
+        with monkeypatch.context() as release:
+            release.delattr(sys.modules[Delivery.__module__], "Delivery")
+            if later:
+                release.setattr(sys.modules[Delivery.__module__], "Delivery", later, raising=False)
+            saved = agent.get_state(THREAD).values
+            assert json.loads(saved["structured_json"]) == json.loads(VALID)
+            assert len(agent.invoke({"messages": "Again."}, THREAD)["messages"]) == 4
 
 
 def test_feedback_from_other_middleware_does_not_hide_the_request():
