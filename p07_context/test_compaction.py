@@ -30,7 +30,7 @@ THREAD = {"configurable": {"thread_id": "t"}}
 FILLER = "今天我们继续讨论仓库的库存和下个季度的发货安排。"
 SUMMARY = Step("A summary.", when=is_summary_request, times=ANY)
 ANSWER = Step("Done.", when=bool, times=ANY)
-FETCH = Step(call("fetch", rows=12), times=ANY)
+FETCH = Step(call("fetch", rows=30), times=ANY)
 
 
 @tool
@@ -248,8 +248,51 @@ def test_an_oversized_message_gets_an_error_and_the_thread_goes_on(repeat, confi
         say(agent, "Hello.")
         with pytest.raises(ContextOverflowError, match=r"too large .* Shorten or split"):
             say(agent, FILLER * repeat)
-        assert say(agent, "Hello again.")["messages"][-1].text == "Done."
+        assert say(agent, ("system", "Be brief."), "Hello again.")["messages"][-1].text == "Done."
     assert bool(server.refused) == (configured > 8000)
+
+
+@pytest.mark.parametrize(
+    ("rules", "configured"),
+    [([fetch.func(700)], 8000), ([fetch.func(700)], 32_000), (fetch.func(700).split(), 8000)],
+    ids=["one", "refused by the server", "many"],
+)
+def test_oversized_system_messages_get_an_error_and_then_move_to_a_file(rules, configured):
+    with endpoint([SUMMARY, ANSWER], configured=configured) as server:
+        agent = agent_for()
+        stored = [("system", text) for text in ("Be brief.", *rules)]
+        with pytest.raises(ContextOverflowError, match="Shorten the system messages"):
+            say(agent, *stored, "Hello.")
+        say(agent, "Hello again.", asynchronous=True)
+        server.refused.clear()
+        state = say(agent, "And again.")
+    sent = server.requests[-1].system
+    path = re.search(r"Moved to (\S+)", sent)[1]
+    assert "Be brief." in sent
+    assert marks(sent) | marks(state["files"][path]) == set(range(700))
+    assert [message.text for message in state["messages"][1 : len(stored)]] == rules
+    assert not server.refused
+
+
+def test_new_oversized_rules_are_never_cut_without_an_error():
+    with endpoint([]):
+        agent = agent_for()
+        for n in range(2):
+            with pytest.raises(ContextOverflowError, match="Shorten the system messages"):
+                say(agent, ("system", f"{n}{FILLER * 700}"), "Hello.")
+
+
+def test_rules_stored_with_every_turn_are_sent_once():
+    turn = [("system", fetch.func(200)), "Hello.", ("ai", "Hi.")]
+    with endpoint([ANSWER]) as server:
+        say(agent_for(), *turn * 9, "Go on.")
+    assert str(server.requests[0].messages).count("<199>") == 1
+
+
+def test_an_oversized_system_prompt_promises_no_way_on():
+    with endpoint([]), pytest.raises(ContextOverflowError, match="Shorten the system prompt") as no:
+        say(create_deep_agent(build_model(), system_prompt=FILLER * 700, **harness()), "Hello.")
+    assert "thread" not in str(no.value)
 
 
 def test_a_history_beyond_the_budget_is_refused_before_any_call():
@@ -316,11 +359,11 @@ def test_folding_only_adds_line_breaks(parts):
 def test_old_results_move_to_files_but_the_last_two_turns_keep_theirs():
     with endpoint([FETCH, ANSWER], 32_000) as server:
         agent = agent_for()
-        for _ in range(12):
+        for _ in range(6):
             state = say(agent, "Fetch.")
     results = [m["content"] for m in server.requests[-1].messages if m["role"] == "tool"]
     path = re.search(r"Moved to (\S+)", results[0])[1]
-    assert state["files"][path]["content"] == results[-1] == results[-2] == fetch.func(12)
+    assert state["files"][path]["content"] == results[-1] == results[-2] == fetch.func(30)
 
 
 def test_compaction_alone_shrinks_one_job_on_a_stock_agent():

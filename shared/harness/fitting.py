@@ -24,7 +24,7 @@ from shared.endpoint import BadReplyError
 from shared.endpoint.overflow import is_overflow
 from shared.errors import RunStopped
 from shared.harness.history import Entry, History, Summary
-from shared.harness.offloading import as_file, largest_result, offload
+from shared.harness.offloading import as_file, largest_result, offload, offload_rules
 from shared.harness.request_editor import AsyncHandler, Request, Response
 from shared.harness.summarization import Window, as_text, summarize
 from shared.tokens import count_json, count_message, count_text, window_of
@@ -61,6 +61,7 @@ class Calls:
 class Fitting:
     def __init__(self, request: Request, settings: Settings, calls: Calls) -> None:
         self._request, self._settings, self._calls = request, settings, calls
+        self._folder = f"{settings.root}/large_tool_results"
         state: Mapping[str, Any] = request.state
         self.saved: Record = state.get("compaction") or Record(summary=None, notes={}, windows={})
         self._history = History(request, self.saved["summary"], self.saved["notes"])
@@ -84,8 +85,8 @@ class Fitting:
 
     async def answer(self) -> Response:
         history = self._history
-        if history.question_tokens > self._configured:
-            raise self._too_large(f"DEEPAGENT_MAX_INPUT_TOKENS allows {self._configured:,}.")
+        while history.question_tokens + history.rule_tokens > self._configured:
+            await self._move_rules_or_fail(f"DEEPAGENT_MAX_INPUT_TOKENS is {self._configured:,}.")
         await self._compact_ahead_of_time()
         while True:
             sent = self._overhead + history.tokens
@@ -96,7 +97,7 @@ class Fitting:
             except ContextOverflowError as refusal:
                 self._window.refused(sent)
                 if not await self._compact_after_refusal():
-                    raise self._too_large(str(refusal)) from None
+                    await self._move_rules_or_fail(str(refusal))
             else:
                 self._learn_from_usage(response, sent)
                 return response
@@ -142,8 +143,27 @@ class Fitting:
         return bool(old) or history.tokens < before
 
     def _offload(self) -> dict[str, str]:
-        folder = f"{self._settings.root}/large_tool_results"
-        return offload(self._history, self._room, self._configured, folder)
+        return offload(self._history, self._room, self._configured, self._folder)
+
+    async def _move_rules_or_fail(self, reason: str) -> None:
+        """Only what is never summarized is left. Its largest part decides what can be done."""
+        question, rules = self._history.question_tokens, self._history.rule_tokens
+        if self._overhead >= max(question, rules):
+            fix = "Shorten the system prompt, offer fewer tools, or use a larger window."
+        elif question >= rules:
+            fix = "Shorten or split the message; the thread can go on."
+        elif files := offload_rules(self._history, self._room, self._folder):
+            return await self._save(files)
+        else:
+            fix = (
+                "Shorten the system messages. Once a request after them has failed, the thread "
+                "goes on with their start, and the rest in a file."
+            )
+        raise ContextOverflowError(
+            f"The request is too large for the context window: the message has about {question:,} "
+            f"tokens, system messages {rules:,}, and the system prompt and tools "
+            f"{self._overhead:,}. {fix} {reason}"
+        ) from None
 
     async def _summarize(self, old: list[Entry]) -> dict[str, str]:
         """Replace `old` with a summary, and return the file that holds the originals."""
@@ -193,15 +213,6 @@ class Fitting:
                     f"Cannot save {path} ({error}), so the history stays as it was. "
                     "Give the agent a backend that can write to that folder."
                 )
-
-    def _too_large(self, reason: str) -> ContextOverflowError:
-        rules = sum(e.tokens for e in self._history.entries if e.original.type == "system")
-        return ContextOverflowError(
-            "The request is too large for the context window: the message has about "
-            f"{self._history.question_tokens:,} tokens, and the system prompt and tools "
-            f"{self._overhead + rules:,}. Shorten or split the larger; the thread can go on. "
-            + reason
-        )
 
 
 @contextmanager

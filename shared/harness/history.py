@@ -49,6 +49,9 @@ class History:
         ]
         asked = (e for e in reversed(self.entries) if e.key and e.original.type == "human")
         self.question = next(asked, None)  # the user's current request
+        talk = [n for n, message in enumerate(stored) if message.type != "system"][-2:]
+        # The place of the previous request, if it was never answered.
+        self.failed = talk[0] if [stored[n].type for n in talk] == ["human"] * 2 else NOT_STORED
         self.summary: Summary | None = None
         self._covered = NOT_STORED  # the place of the last message that the summary covers
         if summary and summary["through"] in self._keys:
@@ -61,7 +64,7 @@ class History:
 
     @property
     def messages(self) -> list[AnyMessage]:
-        recent = [entry.shown for entry in self.entries]
+        recent = [entry.shown for entry in self._sent]
         if not self.summary:
             return recent
         text = (
@@ -73,7 +76,22 @@ class History:
     @property
     def tokens(self) -> int:
         summary = count_text(self.summary["text"]) if self.summary else 0
-        return summary + sum(entry.tokens for entry in self.entries)
+        return summary + sum(entry.tokens for entry in self._sent)
+
+    @property
+    def rules(self) -> list[Entry]:
+        """The system messages, which are never summarized."""
+        return [entry for entry in self.entries if entry.original.type == "system"]
+
+    @property
+    def rule_tokens(self) -> int:
+        return sum({rule.shown.text: rule.tokens for rule in self.rules}.values())
+
+    @property
+    def _sent(self) -> list[Entry]:
+        """An application may store its rules again with every turn. They are sent once."""
+        last = {rule.shown.text: rule for rule in self.rules}
+        return [e for e in self.entries if e.original.type != "system" or last[e.shown.text] is e]
 
     @property
     def question_tokens(self) -> int:

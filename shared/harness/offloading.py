@@ -31,6 +31,25 @@ def offload(history: History, room: int, window: int, folder: str) -> dict[str, 
     return files
 
 
+def offload_rules(history: History, room: int, folder: str) -> dict[str, str]:
+    """The last resort for system messages that do not fit, once a request after them has failed."""
+    earlier = [rule for rule in history.rules if rule.key and rule.place < history.failed]
+    sizes = {rule.shown.text: rule.tokens for rule in earlier}
+    left, bulky = sum(sizes.values()), set()
+    for text in sorted(sizes, key=sizes.__getitem__, reverse=True):  # short rules stay if they can
+        if left > largest_result(room):
+            bulky.add(text)
+            left -= sizes[text]
+    path, text = as_file(folder, "\n".join(text for text in sizes if text in bulky))
+    note = _note(path, text, largest_result(room), room)
+    if count_text(note) >= sum(sizes.values()) - left:
+        return {}
+    for rule in earlier:
+        if rule.shown.text in bulky:
+            rule.show(note)
+    return {path: text}
+
+
 def as_file(folder: str, text: str) -> tuple[str, str]:
     """A path and its content. Long lines are folded, since `read_file` pages by line."""
     name = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
@@ -69,7 +88,7 @@ def _too_bulky(history: History, room: int, window: int) -> Iterator[tuple[Entry
         yield from ((entry, share) for entry in newest if _exceeds(entry, share))
 
     # A request that was refused for its size stays in the thread. It must not block the next one.
-    for entry, following in pairwise(entries):
+    for entry, following in pairwise(e for e in entries if e.original.type != "system"):
         unanswered = entry.original.type == following.original.type == "human"
         if unanswered and _exceeds(entry, window):
             yield entry, largest
