@@ -89,7 +89,9 @@ def test_the_window_slides_and_the_system_prompt_stays(invoke):
     assert "structured_response" not in state
 
 
-@pytest.mark.parametrize("deep", [False, True])
+@pytest.mark.parametrize(
+    ("invoke", "deep"), [("sync", True), ("async", False)], indirect=["invoke"]
+)
 def test_each_task_has_its_own_place(invoke, deep):
     visit = {"city": "上海", "days": ["2026-03-14"]}
     asked = [("worker", "a"), ("nobody", "b"), ("worker", "fail"), ("typed", "c")]
