@@ -59,9 +59,9 @@ def edit(action: Action, changes: Mapping[str, Any], registry: Registry, *, by: 
     return _decision(action, {"type": "edit", "edited_action": {"name": name, "args": args}}, by)
 
 
-def resume(decision: Decision) -> Command[Any]:
-    """The input for `invoke` that answers this one interrupt. Sent again, it answers nothing."""
-    return Command(resume={decision["action"]["id"]: decision["answer"]})
+def resume(*decisions: Decision) -> Command[Any]:
+    """The input for `invoke` that answers these interrupts only. Sent again, it answers nothing."""
+    return Command(resume={each["action"]["id"]: each["answer"] for each in decisions})
 
 
 def _actions(state: StateSnapshot) -> list[Action]:

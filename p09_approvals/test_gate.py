@@ -173,6 +173,16 @@ def test_parallel_actions_are_decided_one_by_one(kind, asynchronous):
     assert any("Too little." in str(request.messages) for request in server.requests)
 
 
+def test_several_decisions_in_one_resume_leave_the_rest_waiting():
+    shop = Shop()
+    with endpoint(PARALLEL["calls"][0]):
+        agent = shop.agent()
+        send(agent, GO)
+        one, two, three = by_amount(agent)
+        send(agent, resume(approve(one, by="test"), reject(two, "No.", by="test")))
+    assert (shop.paid, by_amount(agent)) == ([1], [three])
+
+
 @pytest.mark.parametrize(
     ("first", "asynchronous"), [(call("pay", amount=5), False), (task(5, "general-purpose"), True)]
 )
@@ -213,18 +223,17 @@ def test_stock_lets_a_compiled_subagent_act_unasked():
     assert shop.paid == [5]
 
 
-@pytest.mark.parametrize("changes", [{"amount": -1}, {"amuont": 1}])
-def test_a_bad_edit_is_refused_and_never_runs(changes):
-    shop = Shop()
-    with endpoint(call("pay", amount=5)):
+def test_a_bad_edit_is_refused_and_never_runs():
+    shop, edits = Shop(), [{"amount": -1}, {"amuont": 1}]
+    with endpoint(call("pay", amount=5) + call("pay", amount=6)):
         agent = shop.agent()
         send(agent, GO)
-        [action] = pending(agent, THREAD)
-        with pytest.raises(ConfigError, match=f"pay was not run. {next(iter(changes))}"):
-            edit(action, changes, shop.registry, by="test")
-        by_hand = {"type": "edit", "edited_action": {"name": "pay", "args": changes}}
-        send(agent, Command(resume={action["id"]: by_hand}))
-    assert shop.paid == []
+        for action, changes in zip(pending(agent, THREAD), edits, strict=True):
+            with pytest.raises(ConfigError, match=f"pay was not run. {next(iter(changes))}"):
+                edit(action, changes, shop.registry, by="test")
+            by_hand = {"type": "edit", "edited_action": {"name": "pay", "args": changes}}
+            send(agent, Command(resume={action["id"]: by_hand}))
+    assert (shop.paid, pending(agent, THREAD)) == ([], [])
 
 
 @pytest.mark.parametrize(
