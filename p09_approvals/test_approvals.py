@@ -1,6 +1,8 @@
 import json
+import re
 import subprocess
 import sys
+from argparse import Namespace
 from dataclasses import replace
 from datetime import datetime
 
@@ -12,7 +14,7 @@ from p09_approvals.approvals import CHAPTER, REQUEST, build_agent
 from p09_approvals.decisions import approve, reject
 from p09_approvals.gate import ApprovalGate
 from p09_approvals.review import exactly
-from p09_approvals.script import ASK
+from p09_approvals.script import ASK, script
 from shared.errors import ConfigError
 from shared.offline import Raw, Step, call, offline_endpoint
 from shared.runner import run_chapter
@@ -21,11 +23,18 @@ FIRST, SECOND = {"order": "A-1001", "amount": "80"}, {"order": "A-1002", "amount
 
 
 @pytest.fixture
-def paused(report):
-    """A paused thread, its three action ids, and a function that comes back to it."""
-    result = report(CHAPTER, "--offline", "--ask")
-    thread, ids = result["thread"], [action["id"][:8] for action in result["pending"]]
-    return thread, ids, lambda *flags: report(CHAPTER, "--offline", "--thread", thread, *flags)
+def paused(report, monkeypatch):
+    """The three action ids of a paused thread, and a function that comes back to it."""
+    with offline_endpoint(script(Namespace(thread=None))):
+        agent = build_agent()  # once: each command gives it a freshly opened checkpointer
+        monkeypatch.setattr(
+            approvals,
+            "build_agent",
+            lambda checkpointer, **_: agent.copy({"checkpointer": checkpointer}),
+        )
+        result = report(CHAPTER)
+        ids = [action["id"][:8] for action in result["pending"]]
+        yield ids, lambda *flags: report(CHAPTER, "--thread", result["thread"], *flags)
 
 
 @pytest.fixture
@@ -87,7 +96,7 @@ def test_with_no_terminal_it_pauses_and_another_process_decides(report):
 
 
 def test_the_first_decision_stands(paused):
-    _, (one, two, three), again = paused
+    (one, two, three), again = paused
     assert again("--approve", one)["outbox"] == [FIRST]
     repeated = again("--approve", one)
     assert (repeated["exit"], repeated["tool_results"], len(repeated["pending"])) == (0, [], 2)
@@ -100,7 +109,7 @@ def test_the_first_decision_stands(paused):
 
 
 def test_bad_input_gets_a_sentence_and_decides_nothing(paused, report):
-    _, (one, *_), again = paused
+    (one, *_), again = paused
     for result, sentence in [
         (again("--approve", ""), f"no action ''. Waiting: {one}"),
         (again("--reject", one), "--reject and --reason go together"),
@@ -130,6 +139,8 @@ def test_at_a_terminal_only_a_clear_answer_decides(typing):
 def test_the_end_of_input_means_later(typing):
     code, shown = typing([], "--offline", "--ask")
     assert (code, "Paused." in shown, "Refunded" in shown) == (0, True, False)
+    code, shown = typing(["a"] * 3, *re.search(r"--offline --thread \w+", shown)[0].split())
+    assert (code, "- Refunded ¥900" in shown) == (0, True)
 
 
 def test_the_reviewer_sees_every_character():
@@ -138,7 +149,7 @@ def test_the_reviewer_sees_every_character():
 
 
 def test_a_crash_after_the_side_effect_does_not_repeat_it(paused, monkeypatch):
-    _, (one, *_), again = paused
+    (one, *_), again = paused
     post = shop._post
 
     def crash(*arguments):

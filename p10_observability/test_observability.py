@@ -46,15 +46,24 @@ def test_the_tool_works_outside_a_run():
     assert (result["count"], result["rows"][0][-1]) == (200, CAUSE)
 
 
-def test_the_scenario_and_what_the_harness_saves(report):
-    ours = report(CHAPTER, "--offline")
+def test_the_scenario_what_the_harness_saves_and_the_same_bill_from_show(report, capsys):
+    prices = ["--prices", str(write(PRICES))]
     full = report(CHAPTER, "--offline", "--full-harness", "--stream")
+    ours = report(CHAPTER, "--offline", *prices)
     for result in (ours, full):
         assert result["status"] == "passed", result["error"]
         counts = result["bill"]["total"]["counts"]
         assert counts["input"] == result["usage"]["input_tokens"] == sum(counts[p] for p in PARTS)
-        assert result["bill"]["total"]["cost"] is None
+    assert full["bill"]["total"]["cost"] is None
     assert ours["usage"]["input_tokens"] * 3 <= full["usage"]["input_tokens"]
+
+    assert show.main([ours["request_id"], "--json", *prices]) == 0
+    shown = json.loads(capsys.readouterr().out)
+    assert shown["bill"] == ours["bill"] and Decimal(shown["bill"]["total"]["cost"]) > 0
+    assert show.main(["--payloads", *prices]) == 0
+    text = capsys.readouterr().out
+    assert len(re.findall(r"^    slow_requests +━", text, re.MULTILINE)) == len(CHAIN)
+    assert '→ {"service": "cart"}' in text and "no price" not in text
 
 
 def test_each_tier_does_its_own_work_on_a_third_of_stocks_tokens():
@@ -85,18 +94,6 @@ def test_the_ceiling_ends_the_command_and_leaves_a_trace(report, capsys):
     assert show.main([result["request_id"]]) == 0
     assert "task: TokenCeilingReached" in capsys.readouterr().out
     assert report(CHAPTER, "--offline", "--max-tokens", "0")["exit"] == 2
-
-
-def test_show_gives_the_same_bill_as_the_run(report, capsys):
-    prices = ["--prices", str(write(PRICES))]
-    result = report(CHAPTER, "--offline", *prices)
-    assert show.main([result["request_id"], "--json", *prices]) == 0
-    shown = json.loads(capsys.readouterr().out)
-    assert shown["bill"] == result["bill"] and Decimal(shown["bill"]["total"]["cost"]) > 0
-    assert show.main(["--payloads", *prices]) == 0
-    text = capsys.readouterr().out
-    assert len(re.findall(r"^    slow_requests +━", text, re.MULTILINE)) == len(CHAIN)
-    assert '→ {"service": "cart"}' in text and "no price" not in text
 
 
 def test_show_reads_what_a_crash_left(capsys):

@@ -67,6 +67,12 @@ def build(*, prompt="Be brief.", tools=(lookup, confirm), saver=None, ceiling=50
     return observe(agent, max_tokens=ceiling)
 
 
+def plain(prompt="Be brief.", tools=(lookup, confirm)):
+    """Much quicker to build, for tests that need nothing of a deep agent."""
+    middleware = [SaveRequest()]
+    return observe(create_agent(build_model(), tools, system_prompt=prompt, middleware=middleware))
+
+
 def invoke(agent, value, config=None, asynchronous=False):
     return (
         asyncio.run(agent.ainvoke(value, config)) if asynchronous else agent.invoke(value, config)
@@ -230,16 +236,17 @@ def test_concurrent_runs_do_not_mix():
     ids = [f"r{n}" for n in range(8)]
     script = [Step(reply, times=8), Step(lambda request: request.result, after="lookup", times=8)]
     with offline_endpoint(script):
-        states = asyncio.run(run_all(build(), ids))
+        states = asyncio.run(run_all(plain(), ids))
     assert [state["messages"][-1].text for state in states] == ids
     assert {bill_of(state)[0]["counts"]["calls"] for state in states} == {2}
     assert {len(spans(each)) for each in ids} == {4}
 
 
-@pytest.mark.parametrize("request_id", ["../x", "a\r\nb: c", "请求", "x" * 81])
-def test_a_bad_id_is_refused(request_id):
-    with pytest.raises(ConfigError, match="not a request id"):
-        build().invoke(ASK, {"metadata": {"request_id": request_id}})
+def test_a_bad_id_is_refused():
+    agent = plain()
+    for request_id in ["../x", "a\r\nb: c", "请求", "x" * 81]:
+        with pytest.raises(ConfigError, match="not a request id"):
+            agent.invoke(ASK, {"metadata": {"request_id": request_id}})
 
 
 def test_half_an_installation_is_refused():
@@ -276,7 +283,7 @@ def test_a_callback_that_really_fails_is_still_reported(caplog):
 
     caplog.set_level("WARNING", "langchain_core.callbacks.manager")
     with offline_endpoint([Step("Done.")]):
-        build().invoke(ASK, {"callbacks": [Broken()]})
+        plain().invoke(ASK, {"callbacks": [Broken()]})
     assert "oops" in caplog.text
 
 
@@ -307,7 +314,7 @@ def test_cached_missing_and_wasted_tokens():
     cached = {**usage, "prompt_tokens_details": {"cached_tokens": 600}}
     replies = [cached], [usage], [None], [usage, "content_filter"]
     with offline_endpoint([Step(completion(*reply)) for reply in replies]):
-        agent = build()
+        agent = plain()
         first, second, third = (bill_of(agent.invoke(ASK))[0]["counts"] for _ in range(3))
         with pytest.raises(ModelRefusalError):
             agent.invoke(ASK, NAMED)
@@ -342,7 +349,7 @@ def test_the_parts_add_up_to_the_reported_total(sizes, total):
 def test_versions_change_with_the_prompt_and_the_schemas():
     with offline_endpoint([Step("Done.", times=4)]):
         for options in ({}, {}, {"prompt": "Be long."}, {"tools": [lookup]}):
-            build(**options).invoke(ASK, NAMED)
+            plain(**options).invoke(ASK, NAMED)
     calls = [span["attributes"] for span in spans() if span["parent"]]
     assert [each["prompt_version"] == calls[0]["prompt_version"] for each in calls] == [1, 1, 0, 1]
     assert [each["tools_version"] == calls[0]["tools_version"] for each in calls] == [1, 1, 1, 0]
@@ -353,7 +360,7 @@ def test_the_trace_has_payloads_without_secrets_or_bulk():
     script = [Step(call("lookup", text=text)), Step("Key: my-endpoint-key", after="lookup")]
     history = [(role, "Hi") for _ in range(20) for role in ("user", "assistant")]
     with offline_endpoint(script, DEEPAGENT_API_KEY="my-endpoint-key"):
-        build().invoke({"messages": [*history, ("user", "my-endpoint-key")]}, NAMED)
+        plain().invoke({"messages": [*history, ("user", "my-endpoint-key")]}, NAMED)
     written = trace_file("job:1").read_text("utf-8")
     assert not any(secret in written for secret in ("my-endpoint-key", "hunter", "pa55"))
     assert len(written) < 20_000
@@ -389,7 +396,7 @@ def test_the_whole_of_a_credential_is_masked(text, kept):
 def test_a_trace_that_cannot_be_written_does_not_stop_the_run(caplog):
     TRACES.parent.write_text("a file where the folder should be")
     with offline_endpoint([Step("Done.")]):
-        assert build().invoke(ASK)["messages"][-1].text == "Done."
+        assert plain().invoke(ASK)["messages"][-1].text == "Done."
     assert caplog.text.count("without a trace") == 1
 
 
@@ -417,7 +424,7 @@ def test_otlp_only_when_asked(variable):
             if variable:
                 url = f"http://127.0.0.1:{collector.server_port}"
                 os.environ[f"OTEL_EXPORTER_OTLP_{variable}"] = url
-            build().invoke({"messages": "Hello my-endpoint-key"}, NAMED)
+            plain().invoke({"messages": "Hello my-endpoint-key"}, NAMED)
             provider().force_flush()
         collector.shutdown()
     assert len(spans()) == 2
@@ -433,4 +440,4 @@ def test_otel_settings_are_read_from_the_env_file(tmp_path):
         offline_endpoint([], DEEPAGENT_ENV_FILE="env"),
         pytest.raises(ConfigError, match="http/protobuf"),
     ):
-        build()
+        plain()

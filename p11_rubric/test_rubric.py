@@ -53,6 +53,7 @@ def test_the_scenario_and_its_tokens(report):
     ours, full = (report(CHAPTER, "--offline", flag) for flag in ("--stream", "--full-harness"))
     for result in (ours, full):
         assert (result["status"], result["final_answer"]) == ("passed", GOOD)
+        assert result["same_model"] is result["grades"][-1]["same_model"] is False
     assert ours["usage"]["input_tokens"] * 3 <= full["usage"]["input_tokens"]
 
 
@@ -95,19 +96,23 @@ FAULTS = {
 }
 
 
-@pytest.mark.parametrize(
-    ("fault", "asynchronous"), [*((fault, False) for fault in FAULTS), ("server error", True)]
-)
-def test_a_grader_that_fails_means_not_graded(fault, asynchronous):
-    with offline_endpoint(script(GOOD, FAULTS[fault])):
-        state = run(build_agent(), asynchronous)
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_grader_that_fails_means_not_graded(fault):
+    with offline_endpoint([Step(FAULTS[fault], times=ANY)]) as server:
+        assert grader().grade(TASK, GOOD)["status"] == "not graded"
+    assert server.requests
+
+
+def test_an_ungraded_text_is_kept_and_not_revised():
+    with offline_endpoint(script(GOOD, DOWN)):
+        state = run(build_agent(), asynchronous=True)
     assert (statuses(state), state["messages"][-1].text) == (["not graded"], GOOD)
 
 
 def test_not_graded_fails_the_command_for_any_prompt(report):
     with offline_endpoint(script(GOOD, DOWN)):
         result = report(CHAPTER, "写日报")
-    assert (result["exit"], result["final_answer"]) == (1, GOOD)
+    assert (result["exit"], result["final_answer"], statuses(result)) == (1, GOOD, ["not graded"])
     assert "'not graded'" in result["error"]
     assert "Overloaded." in result["error"]
 
@@ -139,11 +144,10 @@ def test_the_text_is_unsigned_data():
     assert order not in request.system
 
 
-@pytest.mark.parametrize(("name", "same"), [("", True), ("other", False)])
-def test_the_bias_flags_and_the_same_model_notice(report, name, same):
-    with offline_endpoint(SCRIPT, DEEPAGENT_GRADER_MODEL=name):
+def test_the_bias_flags_and_the_same_model_notice(report):
+    with offline_endpoint(SCRIPT, DEEPAGENT_GRADER_MODEL=""):
         result = report(CHAPTER, "--compare", "--repeat", "2")
-    assert result["same_model"] == result["grades"][-1]["same_model"] == same
+    assert result["same_model"] is result["grades"][-1]["same_model"] is True
     assert (result["comparison"]["winner"], result["agreement"]["statuses"]) == ("b", {"passed": 2})
 
 
