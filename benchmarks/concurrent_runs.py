@@ -26,7 +26,7 @@ def peak_megabytes() -> float:
 
 
 def cost(build: Callable[[], Agent], count: int, threshold: int = 0) -> tuple[float, float]:
-    """Seconds, and growth of peak memory."""
+    """CPU seconds, which other work on the machine disturbs less, and growth of peak memory."""
     if threshold:
         gc.set_threshold(threshold)
     _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
@@ -40,9 +40,9 @@ def cost(build: Callable[[], Agent], count: int, threshold: int = 0) -> tuple[fl
     async def all_at_once() -> tuple[float, float]:
         agent = build()
         await ask(agent, "warm-up")
-        started, before = time.perf_counter(), peak_megabytes()
+        started, before = time.process_time(), peak_megabytes()
         await asyncio.gather(*(ask(agent, f"City {number}") for number in range(count)))
-        return time.perf_counter() - started, peak_megabytes() - before
+        return time.process_time() - started, peak_megabytes() - before
 
     return asyncio.run(all_at_once())
 
@@ -53,7 +53,7 @@ def measure() -> Iterator[Result]:
     processes = multiprocessing.get_context("forkserver")  # its children inherit no memory peak
     with endpoint_in_another_process(SCRIPT), processes.Pool(1, maxtasksperchild=1) as fresh:
         few, many, stock, tuned = (fresh.apply(cost, job) for job in jobs)
-    for index, (what, unit) in enumerate((("time", "s"), ("added memory", "MB"))):
+    for index, (what, unit) in enumerate((("CPU", "s"), ("added memory", "MB"))):
         yield Result(
             f"Concurrent runs, all correct: {what}, 1,000/100",
             f"{many[index]:.1f} {unit} for 1,000, {few[index]:.1f} {unit} for 100",
@@ -61,6 +61,6 @@ def measure() -> Iterator[Result]:
             at_most=10,
         )
     figures = f"{tuned[0]:.1f} s with `gc.set_threshold(100_000)`, {many[0]:.1f} s without"
-    yield Result("1,000 concurrent runs: time, tuned/default", figures, tuned[0] / many[0])
+    yield Result("1,000 concurrent runs: CPU, tuned/default", figures, tuned[0] / many[0])
     figures = f"{stock[0]:.1f} s stock, {many[0]:.1f} s ours"
-    yield Result("1,000 concurrent runs: time, stock/ours", figures, stock[0] / many[0])
+    yield Result("1,000 concurrent runs: CPU, stock/ours", figures, stock[0] / many[0])

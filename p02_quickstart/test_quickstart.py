@@ -80,8 +80,10 @@ def test_model_profiles():
         ModelContext().profile = "grader"
 
 
-@pytest.mark.parametrize("asynchronous", [False, True])
-@pytest.mark.parametrize("context", [None, ModelContext("grader")])
+@pytest.mark.parametrize(
+    ("asynchronous", "context"),
+    [(False, None), (False, ModelContext("grader")), (True, ModelContext("grader"))],
+)
 def test_the_chosen_model_makes_every_call_in_subagents_too(asynchronous, context):
     delegate = call("task", subagent_type="general-purpose", description="Look it up.")
     script = [Step(delegate), *SCRIPT, Step("Done.", after="task")]

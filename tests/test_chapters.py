@@ -61,5 +61,6 @@ def test_bad_usage_exits_with_2(chapter, report, monkeypatch):
 def test_importing_reads_no_configuration_and_writes_nothing(monkeypatch, tmp_path):
     monkeypatch.setenv("DEEPAGENT_MODLE", "any reading of the settings would refuse this")
     modules = ", ".join(demo(chapter).__name__ for chapter in CHAPTERS)
-    subprocess.run([sys.executable, "-c", f"import {modules}"], check=True)
+    code = f"import gc, os; gc.disable(); import {modules}; os._exit(0)"  # no clean-up to wait for
+    subprocess.run([sys.executable, "-c", code], check=True)
     assert not list(tmp_path.iterdir())

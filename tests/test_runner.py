@@ -1,10 +1,11 @@
-import os
-import subprocess
+import io
+import runpy
 import sys
 from dataclasses import replace
 
 import pytest
 
+from conftest import pytest_configure
 from p02_quickstart.quickstart import CHAPTER
 from shared.offline import Step, call, offline_endpoint
 from shared.runner import run_chapter
@@ -74,18 +75,18 @@ def test_a_bug_keeps_its_traceback(capsys):
     assert "Traceback" in capsys.readouterr().err
 
 
-def test_a_console_that_cannot_show_chinese():
-    command = [sys.executable, "-m", "p02_quickstart.quickstart", "--offline"]
-    done = subprocess.run(
-        command, env=os.environ | {"PYTHONIOENCODING": "ascii"}, capture_output=True
-    )
-    assert (done.returncode, done.stderr) == (0, b"")
-    assert b"passed" in done.stdout
+@pytest.mark.filterwarnings("ignore:.*found in sys.modules")
+def test_a_console_that_cannot_show_chinese(monkeypatch):
+    console = io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True)
+    monkeypatch.setattr(sys, "stdout", console)
+    monkeypatch.setattr(sys, "argv", ["quickstart", "--offline"])
+    with pytest.raises(SystemExit, match=r"^0$"):
+        runpy.run_module("p02_quickstart.quickstart", run_name="__main__")
+    assert rb"Shanghai\uff1a\u6674" in console.buffer.getvalue()
 
 
-def test_live_tests_without_an_endpoint_are_an_error(request, monkeypatch):
+def test_live_tests_without_an_endpoint_are_an_error(pytestconfig, monkeypatch):
     monkeypatch.delenv("DEEPAGENT_API_KEY")
-    command = [sys.executable, "-m", "pytest", "--live", "p02_quickstart"]
-    done = subprocess.run(command, cwd=request.config.rootpath, capture_output=True, text=True)
-    assert done.returncode == pytest.ExitCode.USAGE_ERROR
-    assert "Missing DEEPAGENT_API_KEY" in done.stderr
+    monkeypatch.setattr(pytestconfig.option, "live", True)
+    with pytest.raises(pytest.UsageError, match="Missing DEEPAGENT_API_KEY"):
+        pytest_configure(pytestconfig)
