@@ -120,7 +120,7 @@ class _Attempts(Generic[T]):
         try:
             return schema.model_validate_json(json_in(reply.text))
         except ValidationError as error:
-            problems = _describe(error)
+            problems = describe_errors(error)
         if self._retries == MAX_RETRIES:
             raise FormatError(
                 f"The model gave no valid {schema.__name__} in {MAX_RETRIES + 1} tries "
@@ -170,7 +170,7 @@ def _may_be_the_method(error: Exception) -> bool:
     )
 
 
-def _describe(error: ValidationError) -> str:
+def describe_errors(error: ValidationError) -> str:
     return "; ".join(
         f"{'.'.join(map(str, each['loc'])) or 'the reply'}: {each['msg']}"[:300]
         for each in error.errors()[:ERRORS_SHOWN]

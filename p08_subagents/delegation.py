@@ -7,6 +7,7 @@ from typing import Any
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
 from pydantic import BaseModel, Field
 
+from p06_structured_output.formatter import describe_errors
 from p08_subagents.fan_out import FanOut, Outcome
 from shared.errors import ConfigError
 from shared.harness import Agent
@@ -75,9 +76,15 @@ def create_subagent_tools(
             args_schema=Tasks,
             func=many,
             coroutine=amany,
+            handle_validation_error=_refusal,
             subagents=subagents,
         ),
     ]
+
+
+def _refusal(error: Any) -> str:
+    """The stock message would repeat the whole list to the model."""
+    return f"Error: no task was started. {describe_errors(error)}"
 
 
 def _only(outcomes: list[Outcome]) -> str:

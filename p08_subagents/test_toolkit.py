@@ -176,6 +176,7 @@ def test_a_list_that_is_empty_or_too_long_starts_nothing(count):
         result = team().invoke(GO)["messages"][-2]
     assert (result.status, len(server.requests)) == ("error", 2)
     assert ("at most 256" if count else "at least 1") in result.text
+    assert len(result.text) < 200
 
 
 @pytest.mark.parametrize("limits", [{"max_concurrency": 0}, {"max_tasks": 0}, {"timeout": -1}])

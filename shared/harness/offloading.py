@@ -13,7 +13,7 @@ LONGEST_PREVIEW = 1_000
 LONGEST_NOTE = 60
 # Old results go in batches, since each change to the history costs part of the prompt cache.
 BATCH = 2_000
-_LINE = re.compile(r"(.{300,})")
+_LINE = re.compile(r"^.{300,}", re.MULTILINE)
 _FOLD = re.compile(r".{1,300}$|.{150,299}[ ,，。]|.{300}")
 
 
@@ -40,14 +40,14 @@ def offload_rules(history: History, room: int, folder: str) -> dict[str, str]:
         if left > largest_result(room):
             bulky.add(text)
             left -= sizes[text]
-    path, text = as_file(folder, "\n".join(text for text in sizes if text in bulky))
-    note = _note(path, text, largest_result(room), room)
+    path, moved = as_file(folder, "\n".join(text for text in sizes if text in bulky))
+    note = _note(path, moved, largest_result(room), room)
     if count_text(note) >= sum(sizes.values()) - left:
         return {}
     for rule in earlier:
         if rule.shown.text in bulky:
             rule.show(note)
-    return {path: text}
+    return {path: moved}
 
 
 def as_file(folder: str, text: str) -> tuple[str, str]:
