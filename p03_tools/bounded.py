@@ -60,7 +60,10 @@ class _Tally:
         self.empty += values.count(None)
         if numbers := [v for v in values if type(v) in NUMBERS and v == v]:  # NaN != NaN
             self.numbers += len(numbers)
-            self.sum += sum(numbers)
+            try:
+                self.sum = sum(numbers, self.sum)
+            except (TypeError, ArithmeticError):  # Decimal refuses floats, and opposite infinities
+                self.sum = sum(map(float, numbers), float(self.sum))
             numbers += self.extremes
             self.extremes = [min(numbers), max(numbers)]
         if self.labels is not None:

@@ -2,12 +2,14 @@ import json
 import tracemalloc
 from decimal import Decimal
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from p03_tools.bounded import bounded
+from p03_tools.bounded import BATCH, bounded
 
-CELLS = st.none() | st.integers() | st.floats() | st.text().map(lambda text: text * 40)
+NUMBERS = st.integers() | st.floats() | st.floats().map(lambda number: Decimal(str(number)))
+CELLS = st.none() | NUMBERS | st.text().map(lambda text: text * 40)
 
 
 def test_a_small_result_is_whole_and_money_is_exact():
@@ -15,6 +17,20 @@ def test_a_small_result_is_whole_and_money_is_exact():
     assert (result["partial"], result["rows"]) == (False, [["0.10"], ["0.20"], [None]])
     assert result["statistics"]["price"]["sum"] == "0.30"
     assert result["statistics"]["price"]["empty"] == 1
+
+
+@pytest.mark.parametrize("copies", [1, BATCH])  # mixed within a batch, and between batches
+@pytest.mark.parametrize("kinds", [(Decimal, float, int), (int, float, Decimal)])
+def test_a_column_may_mix_kinds_of_number(kinds, copies):
+    rows = [[kind(n)] for n, kind in enumerate(kinds, 1) for _ in range(copies)]
+    result = json.loads(bounded(["n"], rows, top_by="n"))
+    found = {name: float(value) for name, value in result["statistics"]["n"].items()}
+    assert found == {"sum": 6 * copies, "mean": 2, "min": 1, "max": 3}
+    assert float(result["rows"][0][0]) == 3
+
+
+def test_opposite_infinities_have_no_sum():
+    assert '"sum":NaN' in bounded(["n"], [[Decimal("inf")], [Decimal("-inf")]])
 
 
 @settings(max_examples=30)
@@ -25,7 +41,7 @@ def test_any_rows_fit_and_any_loss_is_marked(some, copies):
     result = json.loads(text)
     assert len(text.encode()) < 2000
     assert result["count"] == len(rows)
-    assert result["partial"] or json.dumps(result["rows"]) == json.dumps(rows)
+    assert result["partial"] or json.dumps(result["rows"]) == json.dumps(rows, default=str)
 
 
 @settings(max_examples=30)
