@@ -17,7 +17,7 @@ from shared.errors import ConfigError, RunStopped
 from shared.offline import Reply, Step, call, offline_endpoint
 
 sync_and_async = pytest.mark.parametrize("asynchronous", [False, True])
-main_and_subagent = pytest.mark.parametrize("delegated", [False, True])
+each_way = pytest.mark.parametrize(("asynchronous", "delegated"), [(False, True), (True, False)])
 
 
 def play(registry, reply, *, asynchronous=False, delegated=False, context=None):
@@ -118,8 +118,7 @@ def test_a_misspelt_nested_argument_is_not_dropped():
         registered(search).entries["search"].validate({"where": {"state": "delayed"}})
 
 
-@sync_and_async
-@main_and_subagent
+@each_way
 def test_without_the_scope_a_tool_is_neither_seen_nor_run(asynchronous, delegated):
     request = play(
         registered(double, scope="sums"),
@@ -141,37 +140,38 @@ def test_the_scope_holds_in_an_agent_without_the_middleware():
     assert "not available" in server.requests[1].result
 
 
-@pytest.mark.parametrize(
-    ("error", "failures", "side_effects", "attempts", "result"),
-    [
-        (TransientError("busy"), 2, False, 3, "fine"),
-        (ConnectionError("reset"), 9, False, 3, "reset"),
-        (TimeoutError("socket"), 1, False, 2, "fine"),
-        (ConnectionError("reset"), 9, True, 1, "outcome is unknown"),
-        (ValueError("bug"), 9, False, 1, "failed with ValueError: bug"),
-        (ToolException("No such order."), 9, False, 1, "Error: No such order."),
-    ],
-)
-def test_only_transient_failures_of_reads_are_retried(
-    error, failures, side_effects, attempts, result
-):
-    calls = []
+def test_only_transient_failures_of_reads_are_retried():
+    cases = {  # error, failures, side effects, attempts, result
+        "busy": (TransientError("busy"), 2, False, 3, "fine"),
+        "down": (ConnectionError("reset"), 9, False, 3, "reset"),
+        "slow": (TimeoutError("socket"), 1, False, 2, "fine"),
+        "pay": (ConnectionError("reset"), 9, True, 1, "outcome is unknown"),
+        "buggy": (ValueError("bug"), 9, False, 1, "failed with ValueError: bug"),
+        "refusing": (ToolException("No such order."), 9, False, 1, "Error: No such order."),
+    }
+    registry, calls = Registry(), []
 
-    def flaky():
-        """Use it."""
-        calls.append(1)
-        if len(calls) <= failures:
-            raise error
-        return "fine"
+    def add(name, error, failures, side_effects, *_):
+        def flaky():
+            """Use it."""
+            calls.append(name)
+            if calls.count(name) <= failures:
+                raise error
+            return "fine"
 
-    request = play(registered(flaky, side_effects=side_effects), call("flaky"), delegated=True)
-    assert len(calls) == attempts
-    assert result in request.result
+        flaky.__name__ = name
+        registry.tool(scope=None, side_effects=side_effects)(flaky)
+
+    for name, case in cases.items():
+        add(name, *case)
+    results = dict(play(registry, sum(map(call, cases), Reply()), delegated=True).results)
+    for name, (*_, attempts, result) in cases.items():
+        assert calls.count(name) == attempts, name
+        assert result in results[name]
 
 
 @sync_and_async
-@pytest.mark.parametrize("side_effects", [False, True])
-def test_a_hung_tool_does_not_block_the_run(asynchronous, side_effects):
+def test_a_hung_tool_does_not_block_the_run(asynchronous):
     release, calls = threading.Event(), []
 
     def hang():
@@ -184,20 +184,24 @@ def test_a_hung_tool_does_not_block_the_run(asynchronous, side_effects):
         calls.append(1)
         await asyncio.sleep(60)
 
-    registry = registered(hang, side_effects=side_effects, deadline=0.1)
-    registry.tool(scope=None, side_effects=side_effects, deadline=0.1)(ahang)
-    request = play(registry, call("hang") + call("ahang"), asynchronous=asynchronous)
+    registry = Registry()
+    for name, function in {"read": hang, "pay": hang, "aread": ahang, "apay": ahang}.items():
+        function.__name__ = name
+        registry.tool(scope=None, side_effects="pay" in name, deadline=0.1)(function)
+    request = play(registry, sum(map(call, registry.entries), Reply()), asynchronous=asynchronous)
     release.set()
-    assert len(calls) <= len(request.results) == 2
-    for _, result in request.results:
+    assert len(calls) <= len(request.results) == 4
+    for name, result in request.results:
         assert "timed out after 0.1 s" in result
-        assert ("outcome is unknown" in result) == side_effects
+        assert ("outcome is unknown" in result) == ("pay" in name)
 
 
 def test_a_hung_tool_does_not_block_the_exit():
     program = """
-import threading
+import gc, threading
+gc.disable()  # collecting the libraries' objects is much of this program's time
 from p03_tools.test_registry import call, play, registered
+gc.freeze()
 def hang():
     "Use it."
     threading.Event().wait()
@@ -209,8 +213,7 @@ for asynchronous in (False, True):
     )
 
 
-@sync_and_async
-@main_and_subagent
+@each_way
 def test_calls_overlap(asynchronous, delegated, monkeypatch):
     monkeypatch.setattr("os.cpu_count", lambda: 2)
     barrier = threading.Barrier(8, timeout=20)

@@ -18,7 +18,7 @@ from shared.offline import ANY, Step, call, offline_endpoint
 
 
 def query(sql, *parameters):
-    with closing(sqlite3.connect(DATABASE)) as db:
+    with closing(sqlite3.connect(DATABASE)) as db, db:
         return db.execute(sql, parameters).fetchall()
 
 
@@ -91,12 +91,16 @@ def test_the_shop_refuses_a_wrong_order_and_a_wrong_credential():
 
 
 def test_half_a_million_rows(patient):
-    add_tenant("large", 500_000)
+    add_tenant("large", 0)
+    query("""
+        WITH numbers(n) AS (SELECT 500000 UNION ALL SELECT n + 1 FROM numbers LIMIT 500000)
+        INSERT INTO orders SELECT 'large', 'A-' || n, 'shipped', n * 7919 % 90001 FROM numbers
+    """)
     text = ask(call("list_orders", status="any"), sign_in("large", SCOPES))
     [expected] = query("SELECT count(*), sum(cents), max(cents) FROM orders WHERE tenant = 'large'")
     result = json.loads(text)
     assert (result["count"], result["statistics"]["cents"]["sum"], result["rows"][0][2]) == expected
-    assert result["partial"]
+    assert (result["partial"], result["count"]) == (True, 500_000)
     assert len(text.encode()) < 2000
 
 
