@@ -1,14 +1,13 @@
 """Notice a model that goes in circles: nudge it once, then stop the run with the reason."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 
 from langchain.agents.middleware import ToolCallRequest
 from langchain_core.messages import HumanMessage, ToolMessage
 
 from p04_planning.steps import PLANNING_TOOL, Step, clip, done_so_far, steps_of
 from shared.errors import RunStopped
-from shared.harness import RequestEditor
-from shared.harness.budget import ToolResult
+from shared.harness import RequestEditor, ToolGuard
 from shared.harness.request_editor import Request
 
 LONGEST_CYCLE = 5
@@ -22,7 +21,7 @@ class LoopDetected(RunStopped):
     pass
 
 
-class LoopGuard(RequestEditor):
+class LoopGuard(RequestEditor, ToolGuard):
     """It keeps no counters: the messages are the record, so it holds across a resume."""
 
     def edit(self, request: Request) -> Request:
@@ -41,15 +40,13 @@ class LoopGuard(RequestEditor):
             )
         return request.override(messages=[*request.messages, *map(HumanMessage, notes)])
 
-    def wrap_tool_call(
-        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], ToolResult]
-    ) -> ToolResult:
-        return _refusal(request) or handler(request)
-
-    async def awrap_tool_call(
-        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[ToolResult]]
-    ) -> ToolResult:
-        return _refusal(request) or await handler(request)
+    def refusal(self, request: ToolCallRequest) -> ToolMessage | None:
+        # The tool stays in the request, since a changed tool list would spoil the cached prefix.
+        tool, call_id = request.tool_call["name"], request.tool_call["id"]
+        if tool not in closed_tools(steps_of(request.state["messages"])):
+            return None
+        text = f"Not run: {_closed(tool)}"
+        return ToolMessage(text, tool_call_id=call_id, name=tool, status="error")
 
 
 def find_cycle(steps: Sequence[Step], extra: int = 0) -> str | None:
@@ -81,11 +78,3 @@ def closed_tools(steps: Sequence[Step]) -> list[str]:
 
 def _closed(tool: str) -> str:
     return f"{tool} failed twice and is closed. Take another path, or say what you could not do."
-
-
-def _refusal(request: ToolCallRequest) -> ToolMessage | None:
-    # The tool stays in the request, since a changed tool list would spoil the cached prefix.
-    tool, call_id = request.tool_call["name"], request.tool_call["id"]
-    if tool not in closed_tools(steps_of(request.state["messages"])):
-        return None
-    return ToolMessage(f"Not run: {_closed(tool)}", tool_call_id=call_id, name=tool, status="error")
