@@ -12,6 +12,7 @@ from shared.harness import RequestEditor
 from shared.harness.request_editor import Request
 
 SHOWN = 5
+RESULTS_KEPT = 20  # every checkpoint stores them again
 RESULTS_SHOWN = 2  # the digest is never cached, and the results are in the history too
 
 
@@ -61,6 +62,7 @@ def progress_of(state: Mapping[str, Any]) -> Progress:
     """Code fills this in from the todos and the tool results, so it costs no model call."""
     messages, todos = state["messages"], state.get("todos", [])
     steps = steps_of(messages)
+    actions = [each for step in steps for each in step if each.tool != PLANNING_TOOL]
     started, waiting, finished = (
         [todo["content"] for todo in todos if todo["status"] == status]
         for status in ("in_progress", "pending", "completed")
@@ -69,7 +71,7 @@ def progress_of(state: Mapping[str, Any]) -> Progress:
         "goal": next((str(each.text) for each in reversed(messages) if each.type == "human"), ""),
         "finished": finished,
         "current": next(iter(started + waiting), None),
-        "results": [str(each) for step in steps for each in step if each.tool != PLANNING_TOOL],
+        "results": [str(each) for each in actions[-RESULTS_KEPT:]],
         "steps_taken": len(steps),
     }
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Annotated
 
 import pytest
+from langchain_core.messages import AIMessage, ToolMessage
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command, interrupt
 
@@ -83,6 +84,16 @@ def test_the_digest_stays_short():
     long = ["x" * 10_000] * 1000
     progress = {"goal": long[0], "finished": long, "current": long[0]}
     assert len(digest({"progress": {**progress, "results": ["x" * 245] * 1000}})) < 2500
+
+
+def test_saved_progress_does_not_grow_with_the_run():
+    messages = []
+    for n in range(200):
+        lookup = {"name": "get_order", "args": {}, "id": str(n)}
+        messages += [AIMessage("", tool_calls=[lookup]), ToolMessage(str(n), tool_call_id=str(n))]
+    progress = progress_of({"messages": messages})
+    assert progress["steps_taken"] == 200
+    assert progress["results"] == [f"get_order {{}} → {n}" for n in range(180, 200)]
 
 
 def test_the_digest_does_not_stop_a_huge_result_from_being_cut_down(monkeypatch):
