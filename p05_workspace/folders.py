@@ -1,4 +1,4 @@
-"""Backends for real folders. The rules live here, so no tool or subagent can go around them."""
+"""The backends. The rules live here, so no tool or subagent can go around them."""
 
 import mimetypes
 import os
@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from deepagents.backends import BackendProtocol, FilesystemBackend
+from deepagents.backends import BackendProtocol, FilesystemBackend, StateBackend
 from deepagents.backends.protocol import (
     DeleteResult,
     EditResult,
@@ -34,6 +34,8 @@ SECRET = re.compile(
     r"|id_(rsa|dsa|ecdsa|ed25519).*|(.*[._-])?(secrets?|credentials?)(\..*)?",
     re.IGNORECASE | re.DOTALL,
 )
+# Drafts, and the long texts that the harness offloads.
+IN_STATE = re.compile(r"/scratch/.+|/(large_tool_results|conversation_history)/[^./][^/]*")
 MAX_BYTES = 10_000_000
 MAX_LINE = 500
 SEARCH_SECONDS = 5
@@ -180,6 +182,15 @@ class OutputFolder(ReadOnlyFolder):
     def _disk(self, path: str) -> FilesystemBackend:
         self.locate(path)
         return FilesystemBackend(self.root)
+
+
+class Scratch(StateBackend):
+    """It gets every path that has no route. Stock would call each one saved, and then lose it."""
+
+    def write(self, file_path: str, content: str) -> WriteResult:
+        if not IN_STATE.fullmatch(file_path):
+            return WriteResult(error="Error: permission denied: write under /output or /scratch.")
+        return super().write(file_path, content)
 
 
 def _around(pattern: str, line: str) -> str:

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from deepagents import FilesystemMiddleware, FilesystemPermission
-from deepagents.backends import BackendProtocol, CompositeBackend, StateBackend, StoreBackend
+from deepagents.backends import BackendProtocol, CompositeBackend, StoreBackend
 from deepagents.middleware import SkillsMiddleware
 
 from p04_planning.threads import FOLDER
-from p05_workspace.folders import OutputFolder, ReadOnlyFolder
+from p05_workspace.folders import OutputFolder, ReadOnlyFolder, Scratch
 from p05_workspace.memory import MEMORY_FILE, MEMORY_PROMPT, FreshMemory, MemoryStore, namespace
 from p05_workspace.user import current_key
 from shared.errors import ConfigError
@@ -15,11 +15,10 @@ from shared.harness.request_editor import Middleware
 
 SKILLS = Path(__file__).with_name("skills")
 OUTPUT = FOLDER / "output"
-# The first rule that fits wins. Without the last, a report written to /report.md would be
-# "saved" in the run's state and never reach the disk. `**` alone skips names with a leading dot.
+# The first rule that fits wins. `**` skips names with a leading dot: the backends judge those.
 PERMISSIONS = [
     FilesystemPermission(["write"], ["/output/**", "/scratch/**", MEMORY_FILE], "allow"),
-    FilesystemPermission(["write"], ["/**", "/**/.*", "/**/.*/**"], "deny"),
+    FilesystemPermission(["write"], ["/**"], "deny"),
 ]
 SKILLS_PROMPT = "{skills_locations}{skills_load_warnings}\n{skills_list}"
 # The stock description of read_file is long, and promises pictures.
@@ -36,7 +35,7 @@ def workspace(folder: Path) -> CompositeBackend:
     if folder.resolve().is_relative_to(FOLDER.resolve()):
         raise ConfigError(f"The agent writes under {FOLDER}/. Copy {folder} out of it first.")
     return CompositeBackend(
-        default=StateBackend(),
+        default=Scratch(),
         routes={
             "/sources/": ReadOnlyFolder(folder),
             "/skills/": ReadOnlyFolder(SKILLS),
@@ -63,5 +62,5 @@ def file_middleware(files: BackendProtocol, *, stock_texts: bool) -> list[Middle
             human_message_token_limit_before_evict=None,
         ),
         FreshMemory(backend=files, sources=[MEMORY_FILE], system_prompt=MEMORY_PROMPT),
-        SkillsMiddleware(backend=files, sources=["/skills/"], system_prompt=SKILLS_PROMPT),
+        SkillsMiddleware(backend=files, sources=[("/skills/", "Our")], system_prompt=SKILLS_PROMPT),
     ]

@@ -16,7 +16,8 @@ from p04_planning.threads import FOLDER, explained
 from p05_workspace.user import GUEST, User
 
 DATABASE = FOLDER / "memory.sqlite"
-MEMORY_FILE = "/memories/AGENTS.md"
+KEY = "/AGENTS.md"
+MEMORY_FILE = f"/memories{KEY}"
 MAX_CHARACTERS = 4000  # it is sent with every request
 # The stock text takes 1,300 tokens a call.
 MEMORY_PROMPT = (
@@ -31,7 +32,7 @@ def namespace(user_key: str) -> tuple[str, ...]:
 
 
 def remembered(user: User) -> str:
-    item = MemoryStore().get(namespace(user.key), MEMORY_FILE.removeprefix("/memories"))
+    item = MemoryStore().get(namespace(user.key), KEY)
     return item.value["content"] if item else ""
 
 
@@ -52,6 +53,8 @@ class MemoryStore(BaseStore):
         ops = list(ops)
         for op in ops:
             if isinstance(op, PutOp) and op.value:
+                if op.key != KEY:  # no other file would ever reach the prompt
+                    raise PermissionError(f"Nothing was saved: memory is only {MEMORY_FILE}.")
                 if op.namespace == namespace(GUEST):
                     raise PermissionError("Nothing was saved: this run has no user.")
                 if len(op.value.get("content", "")) > MAX_CHARACTERS:

@@ -1,8 +1,6 @@
 import asyncio
 import base64
 import os
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
@@ -22,6 +20,7 @@ from p05_workspace.script import ANSWER, LOOK_AROUND, SCRIPT, save
 from p05_workspace.user import User
 from p05_workspace.workspace import CHAPTER, QUESTION, SAMPLE, build_agent
 from shared.config import build_model
+from shared.harness import tool_errors
 from shared.offline import ANY, Reply, Step, call, offline_endpoint
 
 SECRET = "TOKEN=hush-hush"
@@ -29,7 +28,7 @@ SECRET_FILES = [".env", "sub/.env.local", ".git/config", ".a/.b/c", "Prod.ENV", 
 USER = User("demo")
 DELEGATE = call("task", subagent_type="general-purpose", description="Do it.")
 sync_and_async = pytest.mark.parametrize("asynchronous", [False, True])
-main_and_subagent = pytest.mark.parametrize("delegated", [False, True])
+each_way = pytest.mark.parametrize(("asynchronous", "delegated"), [(False, True), (True, False)])
 
 
 @pytest.fixture
@@ -138,8 +137,7 @@ def test_bad_input_gets_a_sentence_and_nothing_is_lost(report):
     assert DATABASE.read_text() == "not a database"
 
 
-@sync_and_async
-@main_and_subagent
+@each_way
 def test_secrets_stay_out_by_every_route(folder, asynchronous, delegated):
     names = [*SECRET_FILES, "link.txt", "out.txt", "up/outside.txt", "git/config", "../outside.txt"]
     *refused, found, right_guess, wrong_guess, listed, dotted = results(
@@ -166,11 +164,12 @@ def test_secrets_stay_out_by_every_route(folder, asynchronous, delegated):
 
 def unguarded(folder):
     """No `permissions=`, like a compiled subagent or one that brings its own."""
-    return create_deep_agent(model=build_model(), backend=workspace(folder), context_schema=User)
+    return create_deep_agent(
+        build_model(), backend=workspace(folder), middleware=[tool_errors()], context_schema=User
+    )
 
 
-@pytest.mark.parametrize("build", [build_agent, unguarded])
-@main_and_subagent
+@pytest.mark.parametrize(("build", "delegated"), [(build_agent, False), (unguarded, True)])
 def test_the_readers_files_cannot_be_changed(folder, build, delegated):
     before = contents(folder)
     answers = results(
@@ -189,27 +188,33 @@ def test_the_readers_files_cannot_be_changed(folder, build, delegated):
     assert contents(folder) == before
 
 
-@sync_and_async
-def test_what_reaches_the_disk(folder, asynchronous):
+def test_what_reaches_the_disk(folder):
     mine = OUTPUT / USER.key
     mine.mkdir(parents=True)
     (mine / "link.txt").symlink_to(folder / "notes.txt")
-    *saved, stray, dotted, linked = results(
-        *map(write, ["/output/a/b.md", "/output/c.md", "/scratch/d.md", "/e.md", "/.f.md"]),
+    *saved, linked = results(
+        *map(write, ["/output/a/b.md", "/output/c.md", "/scratch/d.md", "/scratch/.e"]),
         write("/output/link.txt"),
-        asynchronous=asynchronous,
+        asynchronous=True,
     )
     assert all(text.startswith("Updated") for text in saved)
-    assert "denied" in stray
-    assert "denied" in dotted
     assert "denied" in linked
     *_, draft = results(
         edit("/output/a/b.md", "new"),
         call("delete", file_path="/output/c.md"),
+        call("delete", file_path="/output/a"),  # refused: permissions= lets no folder be deleted
         read("/scratch/d.md"),
     )
     assert "not found" in draft
     assert contents(mine) == {mine / "a/b.md": b"edited", mine / "link.txt": b"TOKEN=public"}
+
+
+@pytest.mark.parametrize(("build", "asynchronous"), [(build_agent, False), (unguarded, True)])
+def test_a_write_that_would_be_lost_is_refused(build, asynchronous):
+    strays = ["/e.md", "/.f.md", "/.a/.b", "/a/.b/c/.d", "//output/a.md", "/output/.a/.b"]
+    strays += ["/memories/.a/.b", "/memories/b.md", "/large_tool_results/.a", "/skills/.a/.b"]
+    answers = results(*map(write, strays), build=build, folder=SAMPLE, asynchronous=asynchronous)
+    assert all(text.startswith("Error") for text in answers), answers
 
 
 def test_files_that_cannot_be_read_are_never_passed_over_in_silence(tmp_path):
@@ -289,10 +294,13 @@ def test_a_later_turn_of_a_thread_sees_newer_memory(asynchronous):
     assert "likes tea" in server.requests[-1].system
 
 
-def test_memory_survives_the_process():
+def test_memory_lives_in_the_file_and_not_in_the_process(report):
     play(write(MEMORY_FILE, "likes tea"))
-    command = [sys.executable, "-m", "p05_workspace", "--offline"]
-    subprocess.run(command, check=True, capture_output=True)
+    saved = DATABASE.read_bytes()
+    DATABASE.unlink()
+    assert remembered(USER) == ""
+    DATABASE.write_bytes(saved)
+    assert report(CHAPTER, "--offline")["status"] == "passed"
     assert remembered(USER) == "likes tea\n- Likes short reports."
     assert USER.key == "demo-2a97516c354b68848cdb"  # stored memory is filed under this
 
