@@ -24,8 +24,9 @@ DEFAULT_URL = "sqlite:///.deepagent/daily_report.db"
 # Raise it only with a migration in `_set_up`: format_1.sql must open in every release.
 FORMAT = 1
 DATABASE_ERRORS = (sa.exc.DBAPIError, sa.exc.TimeoutError, sqlite3.Error, psycopg.Error)
-# The database's clock, so that machines need not agree on the time.
-NOW = sa.extract("epoch", sa.func.now())
+# The database's clock, so that machines need not agree on the time. In whole seconds, as stored:
+# PostgreSQL rounds a stored fraction up, which would put a new row in the future.
+NOW = sa.cast(sa.extract("epoch", sa.func.now()), sa.BigInteger)
 
 TABLES = sa.MetaData()
 FORMATS = sa.Table("report_format", TABLES, sa.Column("version", sa.Integer, primary_key=True))
