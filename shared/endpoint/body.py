@@ -23,6 +23,7 @@ class Body:
         self._size = 0
         self._line = bytearray()
         self._event: list[bytes] = []
+        self._is_error = False
         self._rest: list[bytes] = []
 
     @property
@@ -59,13 +60,20 @@ class Body:
             return  # a heartbeat such as "ping"
         elif name in (b"data", b"error") and value.strip():
             self._event.append(value)
-            try:
-                event = json.loads(b"\n".join(self._event).decode(errors="replace"))
-            except json.JSONDecodeError:
-                return  # an event may span several lines
-            self._event.clear()
-            yield event if name == b"data" else {"error": event}
+            self._is_error = name == b"error"
+            if len(self._event) == 1:  # some servers send no blank line after it
+                yield from self._whole_event()
         elif name not in (b"", b"data", b"event", b"id", b"retry"):
             self._rest.append(line)
         elif not line and self._event:
-            raise ValueError("a stream event is cut off or is not JSON")
+            yield from self._whole_event()
+            if self._event:
+                raise ValueError("a stream event is cut off or is not JSON")
+
+    def _whole_event(self) -> Iterator[Any]:
+        try:
+            event = json.loads(b"\n".join(self._event).decode(errors="replace"))
+        except json.JSONDecodeError:
+            return  # an event may span several lines
+        self._event.clear()
+        yield {"error": event} if self._is_error else event

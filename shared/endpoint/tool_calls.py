@@ -74,9 +74,9 @@ class ToolCalls(list[Call]):
         """Some streams send a finished call once more, whole. It must not run twice."""
         again = Call(None, pieces=[arguments])
         return again.complete and any(
-            (call.id, call.name, call.arguments()) == (call_id, name, again.arguments())
+            call.complete and call.arguments() == again.arguments()
             for call in self
-            if call.complete and index in (call.index, None)
+            if (call.id, call.name) == (call_id, name) and index in (call.index, None)
         )
 
     def _continued(self, index: int | None, call_id: str, name: str, arguments: str) -> Call | None:

@@ -287,6 +287,15 @@ def test_an_emoji_split_between_events(ask):
         assert ask(build_model()).content == "😀"
 
 
+def test_an_event_may_span_lines_and_a_blank_line_may_be_missing(ask):
+    lines = [
+        json.dumps(delta(content="H")),
+        *json.dumps(delta("stop", content="i"), indent=1).split("\n"),
+    ]
+    with offline_endpoint([Step(Raw("".join(f"data: {line}\n" for line in lines)))]):
+        assert ask(build_model()).content == "Hi"
+
+
 def test_heartbeats_and_empty_errors_are_not_faults(ask):
     fine = delta("stop", content="Hi") | {"error": {"code": 0, "message": ""}}
     with offline_endpoint([Step(events("ping", fine))]):
