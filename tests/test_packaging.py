@@ -41,6 +41,8 @@ def test_the_import_rules_cover_every_chapter():
     assert rules["importlinter:contract:order"]["layers"].split() == [*CHAPTERS[::-1], "shared"]
     protected = rules["importlinter:contract:demos"]["protected_modules"].split()
     assert protected == ["*.script", *(demo(chapter).__name__ for chapter in CHAPTERS)]
+    own = rules["importlinter:contract:demos"]["ignored_imports"].strip().splitlines()
+    assert own == [f"{chapter}.** -> {chapter}.**" for chapter in CHAPTERS]
 
 
 @pytest.mark.install
