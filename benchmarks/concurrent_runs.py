@@ -1,7 +1,6 @@
 """100 and 1,000 runs at once on one agent: each must get its own answer, at a linear cost."""
 
 import asyncio
-import gc
 import multiprocessing
 import resource
 import sys
@@ -25,10 +24,8 @@ def peak_megabytes() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit
 
 
-def cost(build: Callable[[], Agent], count: int, threshold: int = 0) -> tuple[float, float]:
+def cost(build: Callable[[], Agent], count: int) -> tuple[float, float]:
     """CPU seconds, which other work on the machine disturbs less, and growth of peak memory."""
-    if threshold:
-        gc.set_threshold(threshold)
     _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, 4096), hard))
 
@@ -49,10 +46,10 @@ def cost(build: Callable[[], Agent], count: int, threshold: int = 0) -> tuple[fl
 
 def measure() -> Iterator[Result]:
     ours = quickstart.build_agent
-    jobs = [(ours, 100), (ours, 1000), (stock_agent, 1000), (ours, 1000, 100_000)]
+    jobs = [(ours, 100), (ours, 1000), (stock_agent, 1000)]
     processes = multiprocessing.get_context("forkserver")  # its children inherit no memory peak
     with endpoint_in_another_process(SCRIPT), processes.Pool(1, maxtasksperchild=1) as fresh:
-        few, many, stock, tuned = (fresh.apply(cost, job) for job in jobs)
+        few, many, stock = (fresh.apply(cost, job) for job in jobs)
     for index, (what, unit) in enumerate((("CPU", "s"), ("added memory", "MB"))):
         yield Result(
             f"Concurrent runs, all correct: {what}, 1,000/100",
@@ -60,7 +57,5 @@ def measure() -> Iterator[Result]:
             many[index] / few[index],
             at_most=10,
         )
-    figures = f"{tuned[0]:.1f} s with `gc.set_threshold(100_000)`, {many[0]:.1f} s without"
-    yield Result("1,000 concurrent runs: CPU, tuned/default", figures, tuned[0] / many[0])
     figures = f"{stock[0]:.1f} s stock, {many[0]:.1f} s ours"
     yield Result("1,000 concurrent runs: CPU, stock/ours", figures, stock[0] / many[0])
