@@ -1,69 +1,63 @@
-"""LangGraph's own savers, with a fence: a worker that has lost a job cannot write to its thread."""
+"""LangGraph's own savers, inside our transactions: a step and its job's row change together."""
 
 import sqlite3
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, nullcontext
-from copy import copy
-from typing import Any, Self
+from collections import deque
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from operator import methodcaller
+from typing import Any
 
 import sqlalchemy as sa
 from langchain_core.runnables import RunnableConfig
-from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.checkpoint.base import BaseCheckpointSaver, Checkpoint, CheckpointTuple
 from langgraph.checkpoint.postgres import PostgresSaver
 from langgraph.checkpoint.sqlite import SqliteSaver
-from psycopg_pool import ConnectionPool
-
-from p12_daily_report.urls import postgres_settings
-
-# PostgreSQL frees the locks of a worker that froze in the middle of a transaction.
-STALL_LIMIT = "-c idle_in_transaction_session_timeout=5s"
 
 
-class Checkpoints(BaseCheckpointSaver[str]):
-    _check: Callable[[], object]
+class HeldCheckpoints(BaseCheckpointSaver[str]):
+    """Reads the database, but holds what LangGraph writes until `save`.
 
-    def fenced(self, check: Callable[[], object]) -> Self:
-        """A saver on the same connections that calls `check`, which may raise, before a write."""
-        saver = copy(self)
-        saver._check = check
-        return saver
+    A stock saver commits twice for every graph node, and a worker that has lost the job could too.
+    """
 
-    def put(self, *args: Any, **kwargs: Any) -> RunnableConfig:
-        self._check()
-        return super().put(*args, **kwargs)
+    def __init__(self, engine: sa.Engine) -> None:
+        super().__init__()
+        self._engine = engine
+        self._held: deque[methodcaller] = deque()
 
-    def put_writes(self, *args: Any, **kwargs: Any) -> None:
-        self._check()
-        super().put_writes(*args, **kwargs)
+    def save(self, connection: sa.Connection) -> None:
+        saver = saver_on(connection)
+        while self._held:
+            self._held.popleft()(saver)
+
+    def put(self, config: RunnableConfig, checkpoint: Checkpoint, *rest: Any) -> RunnableConfig:
+        self._held.append(methodcaller("put", config, checkpoint, *rest))
+        return {"configurable": {**config["configurable"], "checkpoint_id": checkpoint["id"]}}
+
+    def put_writes(
+        self, config: RunnableConfig, writes: Any, task_id: str, task_path: str = ""
+    ) -> None:
+        self._held.append(methodcaller("put_writes", config, list(writes), task_id, task_path))
+
+    def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
+        with self._engine.begin() as connection:
+            return saver_on(connection).get_tuple(config)
+
+    def get_delta_channel_history(self, **which: Any) -> Any:
+        with self._engine.begin() as connection:
+            return saver_on(connection).get_delta_channel_history(**which)
+
+    get_next_version = SqliteSaver.get_next_version  # PostgresSaver's is the same
 
 
-class _Sqlite(Checkpoints, SqliteSaver):
-    pass
+def saver_on(connection: sa.Connection) -> SqliteSaver | PostgresSaver:
+    driver: Any = connection.connection.driver_connection
+    return _Sqlite(driver) if connection.engine.name == "sqlite" else PostgresSaver(driver)
 
 
-class _Postgres(Checkpoints, PostgresSaver):
-    pass
-
-
-@contextmanager
-def open_checkpoints(url: sa.URL) -> Iterator[_Sqlite | _Postgres]:
-    if url.drivername == "sqlite":
-        connection = sqlite3.connect(str(url.database), timeout=30, check_same_thread=False)
-        with closing(connection):
-            # No fsync: a power cut may repeat a step. Decisions and the outbox are always synced.
-            connection.execute("PRAGMA synchronous = NORMAL")
-            saver = _Sqlite(connection)
-            saver.setup()  # or every fenced copy would do it again
-            yield saver
-        return
-    pool: ConnectionPool[Any] = ConnectionPool(
-        url.set(drivername="postgresql").render_as_string(hide_password=False),
-        kwargs={"autocommit": True, **postgres_settings(url, STALL_LIMIT)},
-        min_size=1,
-        max_size=8,
-        open=False,
-    )
-    with pool:
-        pooled = _Postgres(pool)
-        pooled.lock = nullcontext()  # type: ignore[assignment]  # each call has its own connection
-        yield pooled
+class _Sqlite(SqliteSaver):
+    @contextmanager
+    def cursor(self, transaction: bool = True) -> Iterator[sqlite3.Cursor]:
+        """The stock one commits."""
+        with closing(self.conn.cursor()) as cursor:
+            yield cursor

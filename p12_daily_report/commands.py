@@ -1,6 +1,5 @@
 """The service's command line. Without one of its commands, it runs the chapter's scenario."""
 
-import gc
 import json
 import os
 import signal
@@ -19,7 +18,6 @@ from typing import Any
 
 from p09_approvals.review import who_decides
 from p12_daily_report import jobs, outbox
-from p12_daily_report.checkpoints import open_checkpoints
 from p12_daily_report.daily_report import CHAPTER, build_agent
 from p12_daily_report.leg import Legs
 from p12_daily_report.script import SCRIPT
@@ -60,9 +58,7 @@ def worker(store: Store, args: Namespace) -> Output:
             tenants = {name: replace(tenant, webhook=None) for name, tenant in tenants.items()}
             server = stack.enter_context(offline_endpoint(SCRIPT))
             server.requests = deque(maxlen=0)  # type: ignore[assignment]  # or it grows for ever
-        checkpoints = stack.enter_context(open_checkpoints(store.engine.url))
-        legs = Legs(build_agent(), checkpoints, tenants)
-        gc.freeze()  # or each full collection walks all the imported libraries
+        legs = Legs(build_agent(), tenants)
         stop = _stop_signal()
         me = stack.enter_context(
             working(

@@ -19,7 +19,6 @@ from p10_observability.observer import observe
 from p10_observability.request import SaveRequest
 from p12_daily_report import jobs, outbox
 from p12_daily_report.brief import CheckedBrief, faults_of
-from p12_daily_report.checkpoints import open_checkpoints
 from p12_daily_report.leg import REQUEST, Legs
 from p12_daily_report.script import SCRIPT
 from p12_daily_report.store import Store, open_store
@@ -79,11 +78,11 @@ def scenario(run: Run) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
         url = sa.URL.create("sqlite", database=f"{folder}/demo.db")
         tenants = demo_tenants(Path(folder))
-        with open_store(url) as store, open_checkpoints(url) as checkpoints:
+        with open_store(url) as store:
             agent = build_agent(full_harness=run.args.full_harness)
             job = jobs.submit(store, tenants["acme"], BAD_DAY)
             run.terminal.say(f"{job}: queued", "yellow")
-            legs = Legs(agent, checkpoints, tenants, run.config, outage_pauses=())
+            legs = Legs(agent, tenants, run.config, outage_pauses=())
             with working(store, legs, grace=0):
                 wait_for(store, job)
                 early = outbox.sent(store)

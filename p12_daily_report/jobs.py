@@ -1,6 +1,7 @@
 """A job's row. Each change of status and the work that it queues are one transaction."""
 
-import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -10,7 +11,7 @@ from dbos import EnqueueOptions
 
 from p09_approvals.decisions import approve, reject
 from p10_observability.tracing import trace_file
-from p12_daily_report.checkpoints import open_checkpoints
+from p12_daily_report.checkpoints import saver_on
 from p12_daily_report.store import JOBS, NOW, Store
 from p12_daily_report.tenants import Tenant
 from shared.errors import ConfigError, RunStopped
@@ -20,8 +21,6 @@ DRAFTS, SENDS = "drafts", "sends"
 WORKFLOW = "run_leg"
 # Pinned: by default DBOS hashes the code, and any edit would strand the jobs under way.
 VERSION = "1"
-# How long a worker may trust its last check that a job is still its own.
-LEASE_SECONDS = 0.3
 Row = sa.Row[Any]
 
 
@@ -109,41 +108,34 @@ def prune(store: Store, days: int) -> list[str]:
     )
     with store.engine.connect() as connection:
         rows = connection.execute(old).all()
-    with open_checkpoints(store.engine.url) as checkpoints:
-        for row in rows:
-            checkpoints.delete_thread(row.thread)
-            store.queue.delete_workflows([f"{row.job}:{leg}" for leg in range(1, row.leg + 1)])
-            trace_file(row.job).unlink(missing_ok=True)
-            with store.engine.begin() as connection:
-                connection.execute(JOBS.update().filter_by(job=row.job).values(thread=None))
+    for row in rows:
+        store.queue.delete_workflows([f"{row.job}:{leg}" for leg in range(1, row.leg + 1)])
+        trace_file(row.job).unlink(missing_ok=True)
+        with store.engine.begin() as connection:
+            connection.execute(JOBS.update().filter_by(job=row.job).values(thread=None))
+            saver_on(connection).delete_thread(row.thread)
     return [row.job for row in rows]
 
 
-@dataclass
+@dataclass(frozen=True)
 class Claim:
     """A worker's hold on one leg. After a takeover, everything done through it raises."""
 
     store: Store
     row: Row
-    checked_at: float = 0
 
     @classmethod
     def take(cls, store: Store, job: str, leg: int, attempt: int) -> "Claim":
         key = {"old_job": job, "old_leg": leg, "new_attempt": attempt}
         with store.engine.begin() as connection:
-            row = _held(connection.execute(_TAKE, key).first())
-        if attempt > 1:
-            time.sleep(LEASE_SECONDS)  # until the last holder has to check again
-        return cls(store, row)
+            return cls(store, _held(connection.execute(_TAKE, key).first()))
 
-    def check(self) -> None:
-        if (now := time.time()) > self.checked_at + LEASE_SECONDS:
-            with self.store.engine.connect() as connection:
-                _held(connection.execute(_SELECT_UNCHANGED, _key(self.row)).first())
-            self.checked_at = now
-
-    def update(self, connection: sa.Connection, **changes: Any) -> Row:
-        return _held(connection.execute(_UPDATE_UNCHANGED, _key(self.row) | changes).first())
+    @contextmanager
+    def transaction(self, **changes: Any) -> Iterator[sa.Connection]:
+        """It begins by locking the job's row, so no takeover can come before it ends."""
+        with self.store.engine.begin() as connection:
+            _held(connection.execute(_UPDATE_UNCHANGED, _key(self.row) | changes).first())
+            yield connection
 
     def release(self, status: str, *, delay: float = 0, **changes: Any) -> Row:
         return _held(_move(self.store, self.row, status, delay=delay, **changes))
@@ -151,7 +143,6 @@ class Claim:
 
 _KEY = ("job", "leg", "attempt", "status")
 _UNCHANGED = [JOBS.c[name] == sa.bindparam(f"old_{name}") for name in _KEY]
-_SELECT_UNCHANGED = sa.select(JOBS.c.job).where(*_UNCHANGED)
 _UPDATE_UNCHANGED = JOBS.update().where(*_UNCHANGED).returning(JOBS)
 _ATTEMPT = sa.bindparam("new_attempt", type_=sa.Integer)
 _TAKE = (

@@ -1,7 +1,8 @@
 """One leg of a job: run the agent up to the approval, or from there to the end."""
 
 import traceback
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -16,7 +17,7 @@ from p09_approvals.decisions import pending, resume
 from p10_observability.bill import bill_of, total_tokens
 from p10_observability.request import TokenCeilingReached
 from p12_daily_report import outbox
-from p12_daily_report.checkpoints import Checkpoints
+from p12_daily_report.checkpoints import HeldCheckpoints, saver_on
 from p12_daily_report.jobs import Claim, Row, TakenOver
 from p12_daily_report.store import DATABASE_ERRORS
 from p12_daily_report.tenants import Tenant, find_tenant
@@ -41,7 +42,6 @@ DEAD_ENDS = (NoBrief, LimitReached, LoopDetected, BudgetExceeded, TokenCeilingRe
 @dataclass(frozen=True)
 class Legs:
     agent: Agent
-    checkpoints: Checkpoints
     tenants: Mapping[str, Tenant]
     config: RunnableConfig = field(default_factory=RunnableConfig)
     outage_pauses: Sequence[float] = OUTAGE_PAUSES
@@ -60,13 +60,26 @@ class Legs:
         if job.attempt > MAX_TAKEOVERS:
             raise RunStopped(f"{MAX_TAKEOVERS} workers died while they ran this job.")
         tenant = find_tenant(self.tenants, job.tenant)
+        checkpoints = HeldCheckpoints(store.engine)
+        agent = self.agent.copy({"checkpointer": checkpoints})
         config: RunnableConfig = {
             **self.config,
             "configurable": {"thread_id": job.thread},
             "metadata": {"request_id": job.job},
         }
-        agent = self.agent.copy({"checkpointer": self.checkpoints.fenced(claim.check)})
-        answer = self._run_agent(agent, claim, tenant, config)
+        start: Any = None  # go on from the checkpoint
+        if not checkpoints.get_tuple(config):
+            start = {"messages": [{"role": "user", "content": REQUEST}]}
+        elif job.decision:
+            start = resume(job.decision)
+        send = partial(outbox.record, claim)
+        report = Report(tenant.name, settings=tenant, day=job.date, send=send)
+        states: Any = agent.stream(
+            start, config, context=report, stream_mode="values", durability="sync"
+        )
+        with closing(states):
+            said = _save_each_message(states, claim, checkpoints).text
+
         if job.decision and (messages := outbox.sent(store, job.job)):
             outbox.deliver(claim, messages[0], tenant.webhook)
             return claim.release("done", step=None, error=None)
@@ -74,30 +87,7 @@ class Legs:
             return claim.release(
                 "waiting_approval", action=actions[0], decision=None, error=None, outages=0
             )
-        raise NoBrief(
-            f"The model ended with no brief that passed the check. It said: {answer[:300]}"
-        )
-
-    def _run_agent(self, agent: Agent, claim: Claim, tenant: Tenant, config: RunnableConfig) -> str:
-        job = claim.row
-        start: Any = None  # go on from the checkpoint
-        if not self.checkpoints.get_tuple(config):
-            start = {"messages": [{"role": "user", "content": REQUEST}]}
-        elif job.decision:
-            start = resume(job.decision)
-        send = partial(outbox.record, claim)
-        report = Report(tenant.name, settings=tenant, day=job.date, send=send)
-        tokens, billed = job.tokens, None
-        for state in agent.stream(
-            start, config, context=report, stream_mode="values", durability="sync"
-        ):
-            total = total_tokens(bill_of(state))
-            if billed is not None and total > billed:
-                tokens += total - billed
-                with claim.store.engine.begin() as connection:
-                    claim.update(connection, step=_step(state["messages"][-1]), tokens=tokens)
-            billed = total
-        return str(state["messages"][-1].text)
+        raise NoBrief(f"The model ended with no brief that passed the check. It said: {said[:300]}")
 
     def _fail(self, claim: Claim, error: Exception) -> Row:
         job, sentence = claim.row, str(error)
@@ -111,8 +101,30 @@ class Legs:
         if not isinstance(error, DEAD_ENDS):
             return claim.release("failed", error=sentence)
         row = claim.release("failed", error=sentence, thread=f"{job.job}:{job.leg}", decision=None)
-        self.checkpoints.delete_thread(job.thread)
+        with claim.store.engine.begin() as connection:
+            saver_on(connection).delete_thread(job.thread)
         return row
+
+
+def _save_each_message(
+    states: Iterator[dict[str, Any]], claim: Claim, checkpoints: HeldCheckpoints
+) -> BaseMessage:
+    """The graph waits between two states, so each message is saved before the next step."""
+    state = next(states)
+    last: BaseMessage = state["messages"][-1]
+    earlier = claim.row.tokens - total_tokens(bill_of(state))  # on threads that were given up
+
+    def save() -> None:
+        tokens = earlier + total_tokens(bill_of(state))
+        with claim.transaction(step=_step(last), tokens=tokens) as connection:
+            checkpoints.save(connection)
+
+    for state in states:
+        if state["messages"][-1] != last:
+            last = state["messages"][-1]
+            save()
+    save()
+    return last
 
 
 def _step(message: BaseMessage) -> str:

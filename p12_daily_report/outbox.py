@@ -33,8 +33,7 @@ def record(claim: Claim, brief: str) -> None:
         raise RunStopped("This is not the brief that was approved, so it was not sent.")
     new = {"job": job.job, "tenant": job.tenant, "date": job.date, "message": brief}
     try:
-        with store.engine.begin() as connection:
-            claim.update(connection, step="send_report")
+        with claim.transaction(step="send_report") as connection:
             connection.execute(store.insert(OUTBOX), new | {"webhook": "pending"})
     except DATABASE_ERRORS:
         raise NotRecorded("The database was not available for the outbox.") from None
@@ -74,7 +73,8 @@ def _post_with_retries(claim: Claim, message: Row, webhook: str) -> None:
 
     for pause in POST_PAUSES:
         time.sleep(pause)
-        claim.check()
+        with claim.transaction(step="webhook"):  # only the job's holder goes on to post
+            pass
         try:
             status = call_within(POST_SECONDS, post)
         except (httpx2.RequestError, TimeoutError) as error:

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer
 from sqlalchemy.dialects import postgresql, sqlite
 
-from p12_daily_report.checkpoints import STALL_LIMIT, open_checkpoints
+from p12_daily_report.checkpoints import saver_on
 from p12_daily_report.urls import database_url, describe_failure, postgres_settings
 from shared.config import VARIABLES
 from shared.environment import read_environment
@@ -21,8 +21,10 @@ from shared.errors import ConfigError
 APP = "daily-report"
 VARIABLE = "DEEPAGENT_DATABASE_URL"
 DEFAULT_URL = "sqlite:///.deepagent/daily_report.db"
-# Raise it only with a migration in `_set_up`: format_1.sql must open in every release.
+# Raise it only with a migration in `_set_up`: tests/service/format_1_* must always open.
 FORMAT = 1
+# PostgreSQL frees the locks of a worker that froze in the middle of a transaction.
+STALL_LIMIT = "-c idle_in_transaction_session_timeout=5s"
 DATABASE_ERRORS = (sa.exc.DBAPIError, sa.exc.TimeoutError, sqlite3.Error, psycopg.Error)
 # The database's clock, so that machines need not agree on the time. In whole seconds, as stored:
 # PostgreSQL rounds a stored fraction up, which would put a new row in the future.
@@ -122,8 +124,8 @@ def _set_up(engine: sa.Engine) -> None:
                 f"The database is in format {found}, and this code reads up to {FORMAT}. "
                 "Update the code."
             )
-    with open_checkpoints(engine.url) as checkpoints:
-        checkpoints.setup()
+    with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+        saver_on(connection).setup()
     DBOS.migrate(engine.url.render_as_string(hide_password=False))
 
 

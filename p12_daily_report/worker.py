@@ -15,7 +15,6 @@ from dbos import error as dbos_errors
 
 from p12_daily_report.jobs import (
     DRAFTS,
-    LEASE_SECONDS,
     SENDS,
     VERSION,
     WORKFLOW,
@@ -78,10 +77,8 @@ def working(
             claim = Claim.take(store, job, leg, attempt=status.recovery_attempts or 0)
             outcome = in_background(partial(legs.run, claim))
             wait([outcome, out_of_time], return_when=FIRST_COMPLETED)
-            row = (
-                outcome.result() if outcome.done() else claim.release("queued", delay=LEASE_SECONDS)
-            )
-            on_change(row)
+            # With a delay, so that this worker, which is stopping, does not pick it up again.
+            on_change(outcome.result() if outcome.done() else claim.release("queued", delay=0.3))
 
     @DBOS.workflow(name=WORKFLOW)
     def run_leg(job: str, leg: int) -> None:
