@@ -1,12 +1,12 @@
 """Actions that wait, and decisions on them. Both are plain data, to store or to send."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from typing import Any, TypedDict
 
 from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import ToolException
-from langgraph.types import Command, StateSnapshot
+from langgraph.types import Command, Interrupt
 
 from p03_tools.registry import Registry
 from shared.errors import ConfigError
@@ -29,12 +29,12 @@ class Decision(TypedDict):
 
 def pending(agent: Agent, config: RunnableConfig) -> list[Action]:
     """What the thread is waiting for, in its subagents too."""
-    return _actions(agent.get_state(config))
+    return actions_of(agent.get_state(config).interrupts)
 
 
 async def apending(agent: Agent, config: RunnableConfig) -> list[Action]:
     """Inside an event loop, async checkpointers refuse `get_state`."""
-    return _actions(await agent.aget_state(config))
+    return actions_of((await agent.aget_state(config)).interrupts)
 
 
 def approve(action: Action, *, by: str) -> Decision:
@@ -64,10 +64,10 @@ def resume(*decisions: Decision) -> Command[Any]:
     return Command(resume={each["action"]["id"]: each["answer"] for each in decisions})
 
 
-def _actions(state: StateSnapshot) -> list[Action]:
+def actions_of(interrupts: Iterable[Interrupt]) -> list[Action]:
     return [
         {"id": each.id, "tool": each.value["name"], "args": each.value["args"]}
-        for each in state.interrupts
+        for each in interrupts
         if isinstance(each.value, dict) and each.value.get("type") == "tool_approval"
     ]
 
