@@ -20,7 +20,6 @@ from opentelemetry.trace import Span, StatusCode, set_span_in_context
 
 from p10_observability.bill import Line, charge, estimate
 from p10_observability.payloads import clip, transcript, version
-from p10_observability.quiet import stops_quietly
 from p10_observability.request import HEADER, Leg, current_run, legs, valid_id
 from p10_observability.tracing import tracer
 from shared.endpoint import outgoing_headers
@@ -66,8 +65,7 @@ class Observer(BaseCallbackHandler):
             self._start(run_id, parent)
             return
         metadata, resumed = call["metadata"], inputs is None or isinstance(inputs, Command)
-        with stops_quietly():
-            request_id = valid_id(metadata.get("request_id") or uuid.uuid4().hex)
+        request_id = valid_id(metadata.get("request_id") or uuid.uuid4().hex)
         legs[run_id] = leg = Leg(request_id, metadata["token_ceiling"], resumed=resumed)
         span = _span("resume" if resumed else "run", "AGENT", None, {})
         self._runs[run_id] = _Run(leg, run_id, span, owns_span=True)
@@ -78,7 +76,6 @@ class Observer(BaseCallbackHandler):
             run.leg.restore(outputs.get("request"))  # a resume may end without any call
         self._end(run_id)
 
-    @stops_quietly()
     def on_chat_model_start(
         self, serialized: Any, messages: list[list[BaseMessage]], *, run_id: UUID, **call: Any
     ) -> None:

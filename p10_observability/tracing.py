@@ -82,12 +82,9 @@ class FileExporter(SpanExporter):
 
     def export(self, spans: Sequence[ReadableSpan]) -> SpanExportResult:
         try:
+            TRACES.mkdir(parents=True, exist_ok=True)
             for span in spans:
-                try:
-                    _append(span)
-                except FileNotFoundError:
-                    TRACES.mkdir(parents=True, exist_ok=True)
-                    _append(span)
+                _append(span)
         except OSError as error:
             if not self._warned:
                 logging.getLogger(__name__).warning("The run goes on without a trace: %s", error)
