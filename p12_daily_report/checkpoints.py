@@ -3,7 +3,7 @@
 import sqlite3
 from collections import deque
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from operator import methodcaller
 from typing import Any
 
@@ -27,8 +27,11 @@ class HeldCheckpoints(BaseCheckpointSaver[str]):
 
     def save(self, connection: sa.Connection) -> None:
         saver = saver_on(connection)
-        while self._held:
-            self._held.popleft()(saver)
+        with ExitStack() as stack:
+            if isinstance(saver, PostgresSaver):  # or each write opens a pipeline of its own
+                saver.pipe = stack.enter_context(saver.conn.pipeline())  # type: ignore[union-attr]
+            while self._held:
+                self._held.popleft()(saver)
 
     def put(self, config: RunnableConfig, checkpoint: Checkpoint, *rest: Any) -> RunnableConfig:
         self._held.append(methodcaller("put", config, checkpoint, *rest))

@@ -13,7 +13,7 @@ from langchain_core.runnables import RunnableConfig
 
 from p04_planning.limits import LimitReached
 from p04_planning.loop_guard import LoopDetected
-from p09_approvals.decisions import pending, resume
+from p09_approvals.decisions import Action, actions_of, resume
 from p10_observability.bill import bill_of, total_tokens
 from p10_observability.request import TokenCeilingReached
 from p12_daily_report import outbox
@@ -78,16 +78,17 @@ class Legs:
             start, config, context=report, stream_mode="values", durability="sync"
         )
         with closing(states):
-            said = _save_each_message(states, claim, checkpoints).text
+            last, actions = _save_each_reply(states, claim, checkpoints)
 
         if job.decision and (messages := outbox.sent(store, job.job)):
             outbox.deliver(claim, messages[0], tenant.webhook)
             return claim.release("done", step=None, error=None)
-        if actions := pending(agent, config):
+        if actions:
             return claim.release(
                 "waiting_approval", action=actions[0], decision=None, error=None, outages=0
             )
-        raise NoBrief(f"The model ended with no brief that passed the check. It said: {said[:300]}")
+        said = last.text[:300]
+        raise NoBrief(f"The model ended with no brief that passed the check. It said: {said}")
 
     def _fail(self, claim: Claim, error: Exception) -> Row:
         job, sentence = claim.row, str(error)
@@ -106,25 +107,29 @@ class Legs:
         return row
 
 
-def _save_each_message(
+def _save_each_reply(
     states: Iterator[dict[str, Any]], claim: Claim, checkpoints: HeldCheckpoints
-) -> BaseMessage:
-    """The graph waits between two states, so each message is saved before the next step."""
-    state = next(states)
-    last: BaseMessage = state["messages"][-1]
-    earlier = claim.row.tokens - total_tokens(bill_of(state))  # on threads that were given up
+) -> tuple[BaseMessage, list[Action]]:
+    """The graph waits between two states, so what has been paid for is saved before the next step.
 
-    def save() -> None:
-        tokens = earlier + total_tokens(bill_of(state))
-        with claim.transaction(step=_step(last), tokens=tokens) as connection:
+    Returns the last message, and what waits for approval.
+    """
+    state, actions = next(states), []
+    saved = total_tokens(bill_of(state))
+    earlier = claim.row.tokens - saved  # spent on threads that were given up
+
+    def save() -> int:
+        spent, step = total_tokens(bill_of(state)), _step(state["messages"][-1])
+        with claim.transaction(step=step, tokens=earlier + spent) as connection:
             checkpoints.save(connection)
+        return spent
 
     for state in states:
-        if state["messages"][-1] != last:
-            last = state["messages"][-1]
-            save()
+        actions += actions_of(state.get("__interrupt__", []))
+        if total_tokens(bill_of(state)) > saved:
+            saved = save()
     save()
-    return last
+    return state["messages"][-1], actions
 
 
 def _step(message: BaseMessage) -> str:

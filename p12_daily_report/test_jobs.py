@@ -117,7 +117,7 @@ def test_an_outage_delays_then_fails_and_a_retry_resumes(service):
     service.submit()
     outage = Step(BUSY, after="get_sales")
     delayed = service.leg([SCRIPT[0], outage])
-    assert (delayed.status, delayed.step) == ("queued", "model")
+    assert (delayed.status, delayed.step) == ("queued", "get_sales")
     assert service.store.queue.retrieve_workflow(f"{JOB}:2").get_status().status == "DELAYED"
     failed = service.leg([outage])
     assert failed.status == "failed"
