@@ -6,12 +6,12 @@ import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import httpx2
 from langchain.tools import ToolRuntime
 from langchain_core.messages import ToolMessage
-from langchain_core.runnables.config import ContextThreadPoolExecutor
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
 from langchain_core.utils.function_calling import convert_to_openai_function
 from langgraph.errors import GraphBubbleUp
@@ -19,7 +19,7 @@ from langgraph.types import Command
 from pydantic import BaseModel, ValidationError
 
 from p03_tools.caller import Caller, caller_of
-from shared.deadline import call_within
+from shared.deadline import call_within, in_background
 from shared.errors import RunStopped
 from shared.harness.tool_errors import MAX_CHARACTERS
 from shared.redaction import redact
@@ -91,10 +91,8 @@ class Entry:
     async def _acall(self, runtime: ToolRuntime[Any], **arguments: Any) -> Any:
         if not inspect.iscoroutinefunction(self.function):
             # The loop's own pool has only cpu + 4 threads, shared by every run.
-            waiter = ContextThreadPoolExecutor(1)
-            outcome = waiter.submit(self._call, runtime, **arguments)
-            waiter.shutdown(wait=False)
-            return await asyncio.wrap_future(outcome)
+            call = partial(self._call, runtime, **arguments)
+            return await asyncio.wrap_future(in_background(call))
         arguments, caller = self._admit(runtime, arguments), caller_of(runtime.context)
         with self._overdue():
             async with asyncio.timeout(self.deadline):

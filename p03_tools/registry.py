@@ -3,7 +3,7 @@
 import inspect
 import math
 import re
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeVar, cast
 
 from langchain.agents.middleware import InterruptOnConfig, ToolCallRequest, ToolRetryMiddleware
@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from p03_tools.caller import Caller
 from p03_tools.entry import Entry, TransientError, unavailable
 from shared.errors import ConfigError
-from shared.harness import RequestEditor
+from shared.harness import RequestEditor, ToolGuard
 from shared.harness.budget import ToolResult
 from shared.harness.on_demand import BUILT_IN_TOOLS
 from shared.harness.request_editor import Middleware, Request
@@ -92,7 +92,7 @@ class Registry:
         return {name: True for name, entry in self.entries.items() if entry.needs_approval}
 
 
-class HideForbiddenTools(RequestEditor):
+class HideForbiddenTools(RequestEditor, ToolGuard):
     def __init__(self, entries: Mapping[str, Entry]) -> None:
         self.entries = entries
 
@@ -102,22 +102,11 @@ class HideForbiddenTools(RequestEditor):
         tools = [tool for tool in request.tools if getattr(tool, "name", None) not in hidden]
         return request.override(tools=tools)
 
-    def wrap_tool_call(
-        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], ToolResult]
-    ) -> ToolResult:
-        return _without_names(request, handler(request))
-
-    async def awrap_tool_call(
-        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[ToolResult]]
-    ) -> ToolResult:
-        return _without_names(request, await handler(request))
-
-
-def _without_names(request: ToolCallRequest, result: ToolResult) -> ToolResult:
-    """The stock reply to an unknown tool lists every tool, the hidden ones included."""
-    if request.tool is None and isinstance(result, ToolMessage) and result.status == "error":
-        return result.model_copy(update={"content": unavailable(request.tool_call["name"])})
-    return result
+    def reviewed(self, request: ToolCallRequest, result: ToolResult) -> ToolResult:
+        # The stock reply to an unknown tool lists every tool, the hidden ones included.
+        if request.tool is None and isinstance(result, ToolMessage) and result.status == "error":
+            return result.model_copy(update={"content": unavailable(request.tool_call["name"])})
+        return result
 
 
 def _arguments(function: Callable[..., Any]) -> type[BaseModel]:

@@ -4,16 +4,15 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial, wraps
+from functools import partial
 from typing import Annotated, Any, NotRequired
 
 from langchain.agents.middleware import AgentMiddleware, AgentState, ToolCallRequest
-from langchain_core.tools import StructuredTool
 from langgraph.config import get_config
 
 from p04_planning.steps import done_so_far, steps_of
 from p04_planning.stopwatch import Stopwatch
-from shared.deadline import call_within
+from shared.deadline import call_within, with_own_thread
 from shared.errors import ConfigError, RunStopped
 from shared.harness.budget import ToolResult
 from shared.harness.request_editor import AsyncHandler, Handler, Request, Response
@@ -72,8 +71,10 @@ class RunLimits(AgentMiddleware[LimitsState, Any, Any]):
     async def awrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[ToolResult]]
     ) -> ToolResult:
+        if request.tool:
+            request = request.override(tool=with_own_thread(request.tool))
         with self._time_left(request.state, _unfinished(request)) as seconds:
-            return await asyncio.wait_for(handler(_abandonable(request, seconds)), seconds)
+            return await asyncio.wait_for(handler(request), seconds)
 
     def _count_steps(self, state: Mapping[str, Any]) -> None:
         steps = steps_of(state["messages"])
@@ -103,16 +104,3 @@ class RunLimits(AgentMiddleware[LimitsState, Any, Any]):
 
 def _unfinished(request: ToolCallRequest) -> str:
     return f"{request.tool_call['name']}, whose outcome is unknown"
-
-
-def _abandonable(request: ToolCallRequest, seconds: float) -> ToolCallRequest:
-    """Keep a sync tool off the event loop's own threads, which `asyncio.run` waits for."""
-    tool = request.tool
-    if not isinstance(tool, StructuredTool) or tool.coroutine or not (function := tool.func):
-        return request
-
-    @wraps(function)
-    async def coroutine(*args: Any, **kwargs: Any) -> Any:
-        return await asyncio.to_thread(call_within, seconds, partial(function, *args, **kwargs))
-
-    return request.override(tool=tool.model_copy(update={"coroutine": coroutine}))

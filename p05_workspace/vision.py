@@ -1,18 +1,18 @@
 """Pictures go to the vision role. The primary model gets its answer as text."""
 
 import base64
-from collections.abc import Awaitable, Callable
 from pathlib import PurePosixPath
-from typing import Annotated, Any
+from typing import Annotated
 
 from deepagents.backends import BackendProtocol
 from deepagents.backends.utils import validate_path
-from langchain.agents.middleware import AgentMiddleware, ToolCallRequest
+from langchain.agents.middleware import ToolCallRequest
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import HumanMessage, ToolMessage
 from langchain_core.tools import BaseTool, ToolException, tool
 
 from p05_workspace.folders import NOT_TEXT
+from shared.harness import ToolGuard
 from shared.harness.budget import ToolResult
 
 FORMATS = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif", ".webp": "webp"}
@@ -38,23 +38,11 @@ def picture_tool(vision: BaseChatModel, files: BackendProtocol) -> BaseTool:
     return look_at_picture
 
 
-class NoAttachments(AgentMiddleware[Any, Any, Any]):
+class NoAttachments(ToolGuard):
     """Going by its name alone, read_file attaches a picture, a video or slides to its result."""
 
-    def wrap_tool_call(
-        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], ToolResult]
-    ) -> ToolResult:
-        return _text_only(handler(request))
-
-    async def awrap_tool_call(
-        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[ToolResult]]
-    ) -> ToolResult:
-        return _text_only(await handler(request))
-
-
-def _text_only(result: ToolResult) -> ToolResult:
-    if isinstance(result, ToolMessage) and "read_file_media_type" in result.additional_kwargs:
-        return ToolMessage(
-            f"Error: {NOT_TEXT}", tool_call_id=result.tool_call_id, name=result.name, status="error"
-        )
-    return result
+    def reviewed(self, request: ToolCallRequest, result: ToolResult) -> ToolResult:
+        if isinstance(result, ToolMessage) and "read_file_media_type" in result.additional_kwargs:
+            text, call_id = f"Error: {NOT_TEXT}", result.tool_call_id
+            return ToolMessage(text, tool_call_id=call_id, name=result.name, status="error")
+        return result

@@ -1,16 +1,16 @@
 """Grade the agent's answer, and send it back a bounded number of times."""
 
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any, NotRequired
 
-from langchain.agents.middleware import AgentMiddleware, AgentState, ToolCallRequest, hook_config
+from langchain.agents.middleware import AgentState, ToolCallRequest, hook_config
 from langchain_core.messages import AnyMessage, HumanMessage
 from langgraph.types import Command
 
 from p11_rubric.figures import tool_results
 from p11_rubric.grader import Grade, Grader, Task
-from shared.harness import CallBudget
+from shared.harness import CallBudget, ToolGuard
 from shared.harness.budget import ToolResult
 
 MAX_REVISIONS = 2
@@ -21,7 +21,7 @@ class GradedState(AgentState[Any]):
     grades: NotRequired[list[Grade]]
 
 
-class Revise(AgentMiddleware[GradedState, Any, Any]):
+class Revise(ToolGuard):
     """`result["grades"]` has a grade for each draft of this turn. The last is the answer's."""
 
     state_schema = GradedState
@@ -47,15 +47,11 @@ class Revise(AgentMiddleware[GradedState, Any, Any]):
             grade = await self.grader.agrade(task, str(messages[-1].text))
         return self._next([*state["grades"], grade])
 
-    def wrap_tool_call(
-        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], ToolResult]
-    ) -> ToolResult:
-        return _without_grades(handler(request))
-
-    async def awrap_tool_call(
-        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[ToolResult]]
-    ) -> ToolResult:
-        return _without_grades(await handler(request))
+    def reviewed(self, request: ToolCallRequest, result: ToolResult) -> ToolResult:
+        # A graded subagent hands back its state, and its pass must not stand for its caller's.
+        if isinstance(result, Command) and isinstance(result.update, dict):
+            return replace(result, update={k: v for k, v in result.update.items() if k != "grades"})
+        return result
 
     def _next(self, grades: list[Grade]) -> dict[str, Any]:
         if grades[-1]["status"] != "failed" or len(grades) > MAX_REVISIONS:
@@ -63,13 +59,6 @@ class Revise(AgentMiddleware[GradedState, Any, Any]):
         lines = ["Fix these, and reply with the whole text only:", *grades[-1]["problems"]]
         feedback = HumanMessage("\n- ".join(lines), additional_kwargs=dict(FEEDBACK))
         return {"grades": grades, "messages": [feedback], "jump_to": "model"}
-
-
-def _without_grades(result: ToolResult) -> ToolResult:
-    """A graded subagent hands back its state, and its pass must not stand for its caller's."""
-    if isinstance(result, Command) and isinstance(result.update, dict):
-        return replace(result, update={k: v for k, v in result.update.items() if k != "grades"})
-    return result
 
 
 def task_of(messages: list[AnyMessage], sources: Collection[str]) -> Task:

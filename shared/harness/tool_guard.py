@@ -1,6 +1,5 @@
-"""A base for middleware that may refuse a tool call, written once for sync and async."""
+"""A base for middleware that refuses tool calls or edits their results, sync and async alike."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -10,17 +9,21 @@ from langchain_core.messages import ToolMessage
 from shared.harness.budget import ToolResult
 
 
-class ToolGuard(AgentMiddleware[Any, Any, Any], ABC):
-    @abstractmethod
+class ToolGuard(AgentMiddleware[Any, Any, Any]):
     def refusal(self, request: ToolCallRequest) -> ToolMessage | None:
         """Return what the model gets instead of the result, or None to let the call run."""
+        return None
+
+    def reviewed(self, request: ToolCallRequest, result: ToolResult) -> ToolResult:
+        """Return the result to pass on."""
+        return result
 
     def wrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], ToolResult]
     ) -> ToolResult:
-        return self.refusal(request) or handler(request)
+        return self.refusal(request) or self.reviewed(request, handler(request))
 
     async def awrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[ToolResult]]
     ) -> ToolResult:
-        return self.refusal(request) or await handler(request)
+        return self.refusal(request) or self.reviewed(request, await handler(request))
