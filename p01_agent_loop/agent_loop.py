@@ -76,7 +76,7 @@ def scenario(run: Run) -> dict[str, Any]:
             run.terminal.say(f"{design}: {question}", "bold")
             latest = attempt(design, runnable, question, order, run.config)
             attempts.append(latest)
-            if not run.args.stream or latest.outcome == "crashed":
+            if not run.args.stream or latest.outcome in ("crashed", "gave up"):
                 run.terminal.say(latest.answer)
     run.terminal.show(table(attempts))
     run.details["comparison"] = [asdict(each) for each in attempts]

@@ -11,6 +11,7 @@ from langchain_core.runnables.config import merge_configs
 from rich.table import Table
 
 from p01_agent_loop.orders import CASES, CarrierDown, cites_case
+from shared.harness import BudgetExceeded
 from shared.runner.evidence import Recorder
 
 
@@ -39,6 +40,8 @@ def attempt(
         outcome, answer = judge(messages, order), messages[-1].text
     except CarrierDown as error:
         outcome, answer = "crashed", f"CarrierDown: {error}"
+    except BudgetExceeded as error:
+        outcome, answer = "gave up", str(error)
     seconds, evidence = round(time.perf_counter() - started, 3), recorder.evidence
     tokens = evidence.usage["total_tokens"] if evidence.usage else None
     return Attempt(design, order, outcome, evidence.model_calls, tokens, seconds, answer)

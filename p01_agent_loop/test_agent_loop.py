@@ -58,10 +58,12 @@ def test_your_own_question_goes_to_all_three(report):
     assert [CASES["A1001"] in row["answer"] for row in result["comparison"]] == [True] * 3
 
 
-def test_the_plain_loop_cannot_run_for_ever(report):
-    again = Step(call("get_order", order_id="A1001"), when=lambda _: True, times=ANY)
-    result = report(replace(CHAPTER, script=[*CHAIN, again]), "--offline")
-    assert "budget of 10 model calls" in result["error"]
+def test_a_design_that_loops_gives_up_and_the_comparison_goes_on(report):
+    again = Step(call("get_order", order_id="A1001"), when=lambda r: r.tools, times=ANY)
+    with offline_endpoint([again, *CHAIN]):
+        rows = report(CHAPTER, "Why has order A1001 not shipped?")["comparison"]
+    outcomes = [(row["outcome"], row["model_calls"]) for row in rows]
+    assert outcomes == [("answered", 1), ("gave up", 10), ("gave up", 10)]
 
 
 def test_an_endpoint_failure_is_not_blamed_on_a_design(report):
