@@ -2,13 +2,15 @@
 
 import sys
 import tempfile
+import uuid
 from datetime import date
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 from dbos import WorkflowHandle
-from deepagents import create_deep_agent
+from deepagents import SubAgent, create_deep_agent
+from deepagents.middleware.subagents import GENERAL_PURPOSE_SUBAGENT
 from langchain_core.language_models import BaseChatModel
 from langgraph.types import Checkpointer
 
@@ -57,13 +59,16 @@ def build_agent(
         gate,
         *registry.middleware(),
     ]
+    # Only the main agent sends, so that nothing after the approval needs the model.
+    readers = [tool for tool in registry.tools() if tool.name != "send_report"]
+    helper: SubAgent = {**GENERAL_PURPOSE_SUBAGENT, "tools": readers}
     agent = create_deep_agent(
         model=model,
         tools=registry.tools(),
         system_prompt=SYSTEM_PROMPT,
         context_schema=Report,
         checkpointer=checkpointer,
-        **harness(middleware=middleware, full=full_harness),
+        **harness(middleware=middleware, subagents=[helper], full=full_harness),
     )
     return observe(gate.verified(agent), max_tokens=200_000)
 
@@ -82,6 +87,8 @@ def scenario(run: Run) -> dict[str, Any]:
             agent = build_agent(full_harness=run.args.full_harness)
             job = jobs.submit(store, tenants["acme"], BAD_DAY)
             run.terminal.say(f"{job}: queued", "yellow")
+            # An id of its own, or its trace would be added to that of a real job for this day.
+            run.config["metadata"] = {"request_id": f"demo-{uuid.uuid4().hex[:8]}"}
             legs = Legs(agent, tenants, run.config, outage_pauses=())
             with working(store, legs, grace=0):
                 wait_for(store, job)

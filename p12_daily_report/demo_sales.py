@@ -15,10 +15,9 @@ PRODUCTS = ("Hardware", "Licences", "Support")
 
 @cache
 def fill(path: Path, tenant: str, today: date) -> None:
-    """Add the days that the file lacks."""
+    """Add the days that the file lacks. If there are none, it takes no write lock."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with closing(sqlite3.connect(path, timeout=30)) as database, database:
-        database.execute("BEGIN IMMEDIATE")
         database.execute(
             "CREATE TABLE IF NOT EXISTS sales (day DATE, region TEXT, product TEXT, "
             "amount_cents INTEGER, PRIMARY KEY (day, region, product))"
@@ -26,7 +25,8 @@ def fill(path: Path, tenant: str, today: date) -> None:
         (last,) = database.execute("SELECT max(day) FROM sales").fetchone()
         day = date.fromisoformat(last) + timedelta(days=1) if last else FIRST_DAY
         while day <= today:
-            database.executemany("INSERT INTO sales VALUES (?, ?, ?, ?)", _rows(tenant, day))
+            insert = "INSERT OR IGNORE INTO sales VALUES (?, ?, ?, ?)"
+            database.executemany(insert, _rows(tenant, day))
             day += timedelta(days=1)
 
 

@@ -63,9 +63,9 @@ class Legs:
         checkpoints = HeldCheckpoints(store.engine)
         agent = self.agent.copy({"checkpointer": checkpoints})
         config: RunnableConfig = {
-            **self.config,
             "configurable": {"thread_id": job.thread},
             "metadata": {"request_id": job.job},
+            **self.config,
         }
         start: Any = None  # go on from the checkpoint
         if not checkpoints.get_tuple(config):
@@ -87,8 +87,10 @@ class Legs:
             return claim.release(
                 "waiting_approval", action=actions[0], decision=None, error=None, outages=0
             )
-        said = last.text[:300]
-        raise NoBrief(f"The model ended with no brief that passed the check. It said: {said}")
+        raise NoBrief(
+            "The model ended with no brief that passed the check. Retry, or use a stronger model. "
+            f"It said: {last.text[:300]}"
+        )
 
     def _fail(self, claim: Claim, error: Exception) -> Row:
         job, sentence = claim.row, str(error)

@@ -86,7 +86,8 @@ def _post_with_retries(claim: Claim, message: Row, webhook: str) -> None:
         if status < 500 and status not in (408, 429):
             break
     raise NotDelivered(
-        f"The report is in the outbox, but the webhook failed ({cause}). Mend it, then retry."
+        f"The report is in the outbox, but the webhook failed ({cause}). Mend it, then retry. "
+        "Workers read a new URL when they restart."
     )
 
 

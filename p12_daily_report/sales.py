@@ -1,7 +1,8 @@
 """Read a tenant's sales and do all the arithmetic, so that the model does none."""
 
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from datetime import date, timedelta
 from decimal import ROUND_HALF_UP, Decimal
 from functools import lru_cache
@@ -32,6 +33,7 @@ def summary(tenant: Tenant, day: date) -> dict[str, Any]:
         return {**head, "sales": NO_DATA, "note": "Nothing is recorded. That is not zero sales."}
     target = tenant.target_percent
     total = compare(sum(now.values()), sum(before.values()) if before else None, target)
+    head["compared_with"] = (day - timedelta(days=1)).isoformat()
     return {**head, "target": f"{target:f}%", **total, **_listed("regions", now, before, target)}
 
 
@@ -66,28 +68,57 @@ def _listed(key: str, now: Cents, before: Cents, target: Decimal) -> dict[str, A
 
 
 def _two_days(tenant: Tenant, day: date, by: str, region: str | None = None) -> list[Cents]:
-    if tenant.demo:
-        today = tenant.yesterday() + timedelta(days=1)
-        demo_sales.fill(Path(str(tenant.database.database)), tenant.name, today)
     query = _query(tenant.table, by, one_region=region is not None)
-    try:
-        with _engine(tenant.database).connect() as connection:
-            days = [
-                connection.execute(
-                    query, {"start": start, "end": start + timedelta(days=1), "region": region}
-                ).all()
-                for start in (day, day - timedelta(days=1))
-            ]
-    except sa.exc.DBAPIError as error:
-        raise SalesUnavailable(
-            f"{describe_failure(tenant.database, error)} Tenant {tenant.name} needs a table or "
-            f"view {tenant.table}(day, region, product, amount_cents)."
-        ) from None
-    if any(isinstance(cents, float) or cents % 1 for rows in days for _, cents in rows):
+    with _reading(tenant) as connection:
+        if region is None and connection.engine.name == "sqlite":
+            _refuse_odd_days(connection, tenant)
+        days = [
+            connection.execute(
+                query, {"start": start, "end": start + timedelta(days=1), "region": region}
+            ).all()
+            for start in (day, day - timedelta(days=1))
+        ]
+    if any(not isinstance(n, int | Decimal) or n % 1 for rows in days for _, n in rows):
         raise SalesUnavailable(
             f"Tenant {tenant.name}: {tenant.table}.amount_cents must hold whole cents, as integers."
         )
     return [{name: int(cents) for name, cents in rows} for rows in days]
+
+
+@contextmanager
+def _reading(tenant: Tenant) -> Iterator[sa.Connection]:
+    advice = f"Check the database of tenant {tenant.name}."
+    try:
+        if tenant.demo:
+            today = tenant.yesterday() + timedelta(days=1)
+            demo_sales.fill(Path(str(tenant.database.database)), tenant.name, today)
+        with _engine(tenant.database, tenant.zone.key).connect() as connection:
+            advice = f"It needs a table or view {tenant.table}(day, region, product, amount_cents)."
+            yield connection
+    except (sa.exc.DBAPIError, sqlite3.Error) as error:
+        raise SalesUnavailable(f"{describe_failure(tenant.database, error)} {advice}") from None
+
+
+def _refuse_odd_days(connection: sa.Connection, tenant: Tenant) -> None:
+    """SQLite compares days as text, so a row in another form would be left out without a word."""
+    if (odd := connection.scalar(_odd_day(tenant.table))) is not None:
+        raise SalesUnavailable(
+            f"Tenant {tenant.name}: {tenant.table}.day holds {odd!r:.40}. Write each day as "
+            "2026-03-13, with or without a local time, or use a view that does."
+        )
+
+
+def _table(name: str) -> sa.TableClause:
+    schema, _, name = name.rpartition(".")
+    return sa.table(name, schema=schema or None)
+
+
+@lru_cache
+def _odd_day(table: str) -> sa.Select[Any]:
+    odd = sa.text(
+        "date(substr(day, 1, 10)) IS NOT substr(day, 1, 10) OR substr(day, 11) GLOB '*[Z+-]*'"
+    )
+    return sa.select(sa.column("day")).select_from(_table(table)).where(odd).limit(1)
 
 
 @lru_cache
@@ -95,12 +126,11 @@ def _query(table: str, by: str, *, one_region: bool) -> sa.Select[Any, Any]:
     def text(column: str) -> sa.ColumnElement[str]:
         return sa.func.coalesce(sa.cast(sa.column(column), sa.Text), sa.literal_column("'(none)'"))
 
-    schema, _, name = table.rpartition(".")
     day = sa.column("day", sa.Date)
     cents: sa.ColumnClause[Any] = sa.column("amount_cents")  # untyped, so that no float is hidden
     query = (
         sa.select(text(by), sa.func.sum(cents))
-        .select_from(sa.table(name, schema=schema or None))
+        .select_from(_table(table))
         .where(day >= sa.bindparam("start"), day < sa.bindparam("end"), cents.is_not(None))
         .group_by(text(by))
     )
@@ -108,7 +138,7 @@ def _query(table: str, by: str, *, one_region: bool) -> sa.Select[Any, Any]:
 
 
 @lru_cache
-def _engine(url: sa.URL) -> sa.Engine:
+def _engine(url: sa.URL, zone: str) -> sa.Engine:
     """Read-only, and with no pool: a tenant is read once a day."""
     if url.drivername == "sqlite":
         file = f"{Path(str(url.database)).as_uri()}?mode=ro"
@@ -116,6 +146,7 @@ def _engine(url: sa.URL) -> sa.Engine:
             url, poolclass=sa.NullPool, creator=lambda: sqlite3.connect(file, uri=True)
         )
     options = f"-c default_transaction_read_only=on -c statement_timeout={QUERY_SECONDS}s"
+    options += f" -c timezone={zone}"  # a timestamptz is then cut at the tenant's midnight
     return sa.create_engine(
         url, poolclass=sa.NullPool, connect_args=postgres_settings(url, options)
     )

@@ -84,7 +84,7 @@ def load_tenants(path: Path | None = None) -> dict[str, Tenant]:
 def find_tenant(tenants: Mapping[str, Tenant], name: str) -> Tenant:
     if name not in tenants:
         raise ConfigError(
-            f"Unknown tenant: {name}. Add it to the tenants file, "
+            f"Unknown tenant: {name}. Add it to the tenants file and restart the workers, "
             f"or use one such as {', '.join(list(tenants)[:5])}."
         )
     return tenants[name]

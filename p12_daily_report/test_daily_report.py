@@ -1,10 +1,16 @@
 """The agent, and the demo. Real processes and PostgreSQL are in tests/service."""
 
 import asyncio
+import json
 from dataclasses import replace
+from datetime import date
 
 import pytest
+from langchain_core.messages import ToolMessage
 
+from p10_observability.tracing import trace_file
+from p12_daily_report import sales
+from p12_daily_report.brief import faults_of
 from p12_daily_report.daily_report import BAD_DAY, CHAPTER, build_agent, check
 from p12_daily_report.leg import REQUEST
 from p12_daily_report.script import SCRIPT
@@ -82,16 +88,30 @@ def test_nobody_is_asked_about_a_brief_that_fails_the_check(asynchronous):
         assert fault in state["messages"][-1].text
 
 
-def test_a_subagents_brief_is_checked_too():
+def test_a_subagent_cannot_send():
     script = [
         Step(call("task", subagent_type="general-purpose", description="Send it.")),
         Step(call("send_report", brief="All is well.")),
         Step(lambda request: request.result, after="send_report"),
         Step(lambda request: request.result, after="task"),
     ]
-    with offline_endpoint(script):
+    with offline_endpoint(script) as server:
         state = build_agent().invoke({"messages": REQUEST}, context=acme())
-    assert state["messages"][-1].text == "Not sent. Call get_sales first."
+    assert "get_sales" in server.requests[1].tools
+    assert "send_report" not in server.requests[1].tools
+    assert "__interrupt__" not in state
+    assert state["messages"][-2].text.startswith(("Not sent", "Error"))
+
+
+def test_a_brief_may_name_the_day_before():
+    summary = json.dumps(sales.summary(demo_tenants()["acme"], date(2026, 3, 1)))
+    results = [ToolMessage(summary, name="get_sales", tool_call_id="1")]
+    for day, refused in (("February 28", False), ("2月28日", False), ("2026-02-27", True)):
+        assert any("No tool gave" in fault for fault in faults_of(day, results)) == refused
+
+
+def test_the_demo_adds_nothing_to_a_real_jobs_trace(report):
+    assert not trace_file(report(CHAPTER, "--offline")["job"]).exists()
 
 
 @pytest.mark.live

@@ -36,6 +36,7 @@ def test_money_is_exact_and_a_day_includes_its_timestamps():
         ("2026-03-13 00:00:00", "华东", 10**17),
         ("2026-03-13T23:59:59", None, 1),
         ("2026-03-14", "华东", 5),
+        (None, "华东", 7),
     )
     summary = sales.summary(tenant, DAY)
     assert summary["sales"] == "1,000,000,000,000,000.01"
@@ -78,13 +79,34 @@ def test_a_region_is_a_parameter_and_the_connection_is_read_only():
     with pytest.raises(ValueError, match="not a region"):
         sales.breakdown(tenant, DAY, "x' OR '1'='1")
     with pytest.raises(sa.exc.OperationalError, match="readonly"):
-        sales._engine(tenant.database).connect().exec_driver_sql("DELETE FROM sales")
+        sales._engine(tenant.database, "UTC").connect().exec_driver_sql("DELETE FROM sales")
 
 
 @pytest.mark.parametrize("amount", [12.5, "1,250", "n/a"])
 def test_amounts_that_are_not_whole_cents_are_refused(amount):
     with pytest.raises(sales.SalesUnavailable, match="whole cents"):
         sales.summary(shop(("2026-03-13", "East", amount)), DAY)
+
+
+@pytest.mark.parametrize(
+    "day",
+    [
+        *("2026/03/13", "2026-3-13", "03/13/2026", " 2026-03-13", "2026年3月13日", ""),
+        *(20260313, 1773360000, 2461112.5, "2026-03-12T23:00:00Z", "2026-03-12 20:00:00-05:00"),
+    ],
+)
+def test_a_day_that_would_be_misread_is_refused(day):
+    with pytest.raises(sales.SalesUnavailable, match="Write each day as"):
+        sales.summary(shop(("2026-03-13", "East", 1), (None, "East", 1), (day, "East", 1)), DAY)
+
+
+def test_demo_sales_are_read_while_another_process_holds_their_write_lock():
+    acme = demo_tenants()["acme"]
+    first = sales.summary(acme, DAY)
+    demo_sales.fill.cache_clear()
+    with closing(sqlite3.connect(acme.database.database)) as frozen:
+        frozen.execute("BEGIN IMMEDIATE")
+        assert sales.summary(acme, DAY) == first
 
 
 def test_a_missing_database_is_named_and_not_created():

@@ -120,6 +120,8 @@ def test_a_job_goes_on_after_a_death_in_any_of_its_transactions(store):
 @on_both
 def test_a_stalled_worker_that_wakes_does_no_harm(store, workers):
     submit(store)
+    for tenant in demo_tenants().values():
+        sales.summary(tenant, DAY)  # so that no worker has to write the demo's sales
     with hanging_endpoint() as (server, arrived, release):
         [stalled] = workers.start()
         assert arrived.wait(60)

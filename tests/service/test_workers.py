@@ -12,11 +12,11 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from p12_daily_report import demo_sales, jobs
+from p12_daily_report import demo_sales, jobs, sales
 from p12_daily_report.leg import OUTAGE_PAUSES
 from p12_daily_report.script import SCRIPT
 from p12_daily_report.store import JOBS, VARIABLE, open_store
-from p12_daily_report.tenants import load_tenants
+from p12_daily_report.tenants import demo_tenants, load_tenants
 from p12_daily_report.urls import database_url
 from shared.offline import Raw, Step, offline_endpoint
 from tests.service.rig import Workers, count, until, webhook
@@ -138,6 +138,21 @@ def test_nine_o_clock_in_the_tenants_zone_submits_yesterday(store, workers, monk
     missed, due = jobs.find_all(store)
     assert [(nine.date() - row.date).days for row in (missed, due)] == [2, 1]
     assert due.updated_at >= nine.timestamp()
+
+
+def test_postgres_columns_are_read_in_the_tenants_zone_or_refused(url):
+    with psycopg.connect(url) as connection:
+        connection.execute(
+            "CREATE TABLE sales (day timestamptz, region text, product text, amount_cents int);"
+            "INSERT INTO sales VALUES ('2026-03-12 23:00+08', 'East', 'Tea', 10000), "
+            "('2026-03-13 07:00+08', 'East', 'Tea', 5000), ('2026-03-13 23:00+08', '', '', 6000);"
+            "CREATE VIEW priced AS SELECT day, region, amount_cents::money FROM sales"
+        )
+    tenant = replace(demo_tenants()["acme"], database=database_url(url, "a test"), demo=False)
+    summary = sales.summary(tenant, DAY)
+    assert (summary["sales"], summary["day_before"]) == ("110.00", "100.00")
+    with pytest.raises(sales.SalesUnavailable, match="whole cents"):
+        sales.summary(replace(tenant, table="priced"), DAY)
 
 
 def test_a_readers_own_sales_schedule_and_webhook(postgres, store, workers, monkeypatch):
