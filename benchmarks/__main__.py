@@ -3,7 +3,9 @@
 import argparse
 import importlib
 import logging
+import multiprocessing
 import pkgutil
+import sys
 
 import benchmarks
 from benchmarks.common import Result
@@ -17,6 +19,12 @@ def row(result: Result) -> str:
     return f"| {' | '.join(cells)} |"
 
 
+def report(name: str) -> None:
+    module = importlib.import_module(f"benchmarks.{name}")
+    for result in getattr(module, "measure", list)():
+        print(row(result), flush=True)
+
+
 def main() -> None:
     found = [module.name for module in pkgutil.iter_modules(benchmarks.__path__)]
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
@@ -27,9 +35,12 @@ def main() -> None:
     logging.disable(logging.WARNING)
     print("| Measure | Figures | Ratio | Target | Source |\n|---|---|---|---|---|")
     for name in names or found:
-        module = importlib.import_module(f"benchmarks.{name}")
-        for result in getattr(module, "measure", list)():
-            print(row(result), flush=True)
+        # In its own process, or it would pay for collecting what the earlier ones left.
+        process = multiprocessing.get_context("fork").Process(target=report, args=[name])
+        process.start()
+        process.join()
+        if process.exitcode:
+            sys.exit(f"The benchmark {name} failed.")
 
 
 if __name__ == "__main__":
