@@ -17,7 +17,7 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 class HeldCheckpoints(BaseCheckpointSaver[str]):
     """Reads the database, but holds what LangGraph writes until `save`.
 
-    A stock saver commits twice for every graph node, and a worker that has lost the job could too.
+    A stock saver commits twice for every graph node, whether or not the worker still has the job.
     """
 
     def __init__(self, engine: sa.Engine) -> None:

@@ -136,6 +136,17 @@ def test_a_retry_after_a_loop_starts_afresh(service):
     assert again.tokens > failed.tokens
 
 
+def test_a_takeover_of_a_thread_that_has_ended_asks_the_model_nothing(service):
+    class Dying(Claim):
+        def release(self, *args, **changes):
+            raise TakenOver
+
+    service.submit()
+    with pytest.raises(TakenOver):
+        service.leg([Step("I only talk.")], claim=Dying.take(service.store, JOB, 1, attempt=1))
+    assert "It said: I only talk." in service.leg([], claim=service.claim(attempt=2)).error
+
+
 def test_unreadable_sales_fail_the_job(service):
     service.submit()
     service.tenants["acme"] = replace(service.tenants["acme"], table="orders")
