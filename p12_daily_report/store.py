@@ -23,8 +23,14 @@ VARIABLE = "DEEPAGENT_DATABASE_URL"
 DEFAULT_URL = "sqlite:///.deepagent/daily_report.db"
 # Raise it only with a migration in `_set_up`: tests/service/format_1_* must always open.
 FORMAT = 1
-# PostgreSQL frees the locks of a worker that froze in the middle of a transaction.
+# A worker that froze in a transaction must lose its locks. PostgreSQL's own timeout runs only
+# between statements, so the other workers end a session that stopped in the middle of a batch.
 STALL_LIMIT = "-c idle_in_transaction_session_timeout=5s"
+END_STALLED = sa.text(
+    "SELECT pg_terminate_backend(pid) FROM pg_stat_activity "
+    "WHERE datname = current_database() AND usename = current_user AND application_name = :app "
+    "AND state = 'active' AND wait_event = 'ClientRead' AND query_start < now() - interval '5 s'"
+).bindparams(app=APP)
 DATABASE_ERRORS = (sa.exc.DBAPIError, sa.exc.TimeoutError, sqlite3.Error, psycopg.Error)
 # The database's clock, so that machines need not agree on the time. In whole seconds, as stored:
 # PostgreSQL rounds a stored fraction up, which would put a new row in the future.
@@ -88,11 +94,9 @@ def configured_url() -> sa.URL:
 @contextmanager
 def open_store(url: sa.URL) -> Iterator[Store]:
     on_sqlite = url.drivername == "sqlite"
-    engine = sa.create_engine(
-        url,
-        pool_size=10,
-        connect_args={"timeout": 30} if on_sqlite else postgres_settings(url, STALL_LIMIT),
-    )
+    postgres = postgres_settings(url, STALL_LIMIT) | {"application_name": APP}
+    settings = {"timeout": 30} if on_sqlite else postgres
+    engine = sa.create_engine(url, pool_size=10, connect_args=settings)
     try:
         try:
             with (_sqlite_lock if on_sqlite else _postgres_lock)(engine):

@@ -24,7 +24,7 @@ from p12_daily_report.jobs import (
 )
 from p12_daily_report.leg import Legs
 from p12_daily_report.schedule import TICKS, define_schedule
-from p12_daily_report.store import APP, NOW, WORKERS, Store
+from p12_daily_report.store import APP, END_STALLED, NOW, WORKERS, Store
 from p12_daily_report.urls import describe_failure
 from shared.deadline import in_background
 from shared.runner.terminal import print_error
@@ -143,6 +143,8 @@ def _watch(store: Store, me: str, stopped: threading.Event) -> None:
             _beat(store, me)
             running = DBOS.list_workflows(status="PENDING", load_input=False, load_output=False)
             with store.engine.connect() as connection:
+                if store.engine.name == "postgresql":
+                    connection.execute(END_STALLED)
                 alive = set(connection.scalars(sa.select(WORKERS.c.worker)))
             if dead := {str(workflow.executor_id) for workflow in running} - alive:
                 DBOS.recover_workflows(list(dead))

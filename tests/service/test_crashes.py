@@ -6,7 +6,7 @@ import random
 import signal
 import sqlite3
 import time
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -145,6 +145,21 @@ def test_a_stalled_worker_that_wakes_does_no_harm(store, workers):
         jobs.decide(store, JOB, by="a test")
         reaches(store, "done")  # and it works on
     assert len(outbox.sent(store)) == 1
+
+
+@pytest.mark.parametrize("mid_batch", [False, True])
+def test_postgres_frees_a_job_whose_worker_froze_in_a_transaction(store, workers, mid_batch):
+    submit(store)
+    frozen = store.engine.raw_connection()
+    frozen.detach()
+    connection = frozen.dbapi_connection
+    with suppress(psycopg.Error), closing(connection), ExitStack() as batch:
+        if mid_batch:
+            batch.enter_context(connection.pipeline())
+        connection.execute("SELECT job FROM report_jobs FOR UPDATE").fetchall()
+        workers.start("--offline")
+        reaches(store, "waiting_approval", seconds=15)
+    assert jobs.find(store, JOB).status == "waiting_approval"
 
 
 def test_sigterm_hands_a_slow_job_back(store, workers):
