@@ -4,7 +4,6 @@ from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
 from langchain.agents.middleware import (
-    AgentMiddleware,
     HumanInTheLoopMiddleware,
     InterruptOnConfig,
     ToolCallRequest,
@@ -41,12 +40,6 @@ class ApprovalGate(HumanInTheLoopMiddleware[Any, Any, Any]):
         """Return `agent`, or raise `ConfigError` if a guarded tool is unknown or has no gate."""
         refuse_ungated_routes(agent, self)
         return agent
-
-    # The stock hooks do nothing in per_call mode, yet add a graph step to every model call.
-    after_model, aafter_model = AgentMiddleware.after_model, AgentMiddleware.aafter_model
-
-    def after_agent(self, state: Any, runtime: Any) -> None:
-        """Its node is how `verified` knows a graph that has this gate."""
 
     def wrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], ToolResult]

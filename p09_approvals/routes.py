@@ -50,8 +50,8 @@ def refuse_ungated_routes(agent: Graph, gate: Gate) -> None:
 
 
 def _has(graph: Graph, gate: Gate) -> bool:
-    node = graph.nodes.get(f"{gate.name}.after_agent")
-    return node is not None and getattr(node.bound, "func", None) == gate.after_agent
+    node = graph.nodes.get(f"{gate.name}.after_model")
+    return node is not None and getattr(node.bound, "func", None) == gate.after_model
 
 
 def _parts(roots: Iterable[object]) -> Iterator[object]:
