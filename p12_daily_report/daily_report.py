@@ -16,6 +16,7 @@ from langgraph.types import Checkpointer
 
 from p04_planning.limits import RunLimits
 from p04_planning.loop_guard import LoopGuard
+from p09_approvals.decisions import actions_of
 from p09_approvals.gate import ApprovalGate
 from p10_observability.observer import observe
 from p10_observability.request import SaveRequest
@@ -77,7 +78,7 @@ def scenario(run: Run) -> dict[str, Any]:
     """The real queue and worker, on demo sales and a database that is thrown away."""
     if run.args.prompt:
         state = build_agent(full_harness=run.args.full_harness).invoke(run.question, run.config)
-        drafts = [each.value["args"]["brief"] for each in state.get("__interrupt__", [])]
+        drafts = [each["args"]["brief"] for each in actions_of(state.get("__interrupt__", []))]
         return {**state, "answer": drafts and f"A draft, which is not sent:\n{drafts[0]}"}
 
     with tempfile.TemporaryDirectory() as folder:
